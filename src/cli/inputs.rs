@@ -10,7 +10,7 @@ use anyhow::{Result, bail};
 use super::{Status, stderr};
 use crate::cluster::method::Method;
 use crate::cluster::release::Release;
-use crate::project::{LoadRequest, Project};
+use crate::project::{LoadRequest, Project, without_choice};
 
 #[derive(clap::Args)]
 pub struct Inputs {
@@ -40,7 +40,8 @@ pub struct LoadedInputs {
 impl Inputs {
     /// The files and folders on the command line, including that of `--config`.
     pub fn named_paths(&self) -> Vec<PathBuf> {
-        self.paths.iter().chain(&self.config).cloned().collect()
+        let paths = self.paths.iter().map(|path| without_choice(path));
+        paths.chain(self.config.clone()).collect()
     }
 
     pub fn load_request(&self) -> LoadRequest<'_> {

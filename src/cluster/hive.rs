@@ -2,13 +2,16 @@
 
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::formats::fleet::hive::ClusterDeployment;
-use crate::source::Field;
+use crate::source::{Field, Location};
 
 #[derive(Debug)]
 pub struct HiveInstall {
     pub deployment: ClusterDeployment,
     /// The key under which the Secret holds the install-config, if the files show it.
     pub config_key: Option<Field<String>>,
+    /// Where `secretGenerator` names that Secret, if Kustomize appends a hash to the name, and does
+    /// not update the ClusterDeployment.
+    pub hashed_secret_name: Option<Location>,
     /// From the ClusterDeployment, or else from its ClusterImageSet if that is among the files.
     pub release_image: Option<Field<String>>,
     /// The registries in the pull secret, if its Secret is among the files.
@@ -36,9 +39,12 @@ impl Ocp4Cluster {
         (!hive.may_be_patched && !*hive.deployment.is_installed).then_some(hive)
     }
 
-    /// The image that Hive installs, if the files name it.
+    /// The image that Hive or the assisted installer installs, if the files name it.
     pub fn release_image(&self) -> Option<&Field<String>> {
-        self.hive.as_ref()?.release_image.as_ref()
+        match &self.hive {
+            Some(hive) => hive.release_image.as_ref(),
+            None => self.hub_release_image.as_ref(),
+        }
     }
 
     /// The registries in the Secret that takes the place of the install-config's pull secret.

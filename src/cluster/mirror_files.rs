@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::formats::install_config::{RELEASE_REPOSITORIES, ReleaseRepositories};
-use crate::formats::mirror::{ImageSet, MirrorDocument, MirrorSet};
+use crate::formats::mirror::{ImageSetConfig, MirrorDocument, MirrorSet};
 use crate::source::{Field, Location};
 
 #[derive(Debug, Default)]
 pub struct MirrorFiles {
-    pub image_sets: Vec<Arc<ImageSet>>,
+    pub image_set_configs: Vec<Arc<ImageSetConfig>>,
     /// oc-mirror's output, and objects of the same kinds that were written by hand.
     pub mirror_sets: Vec<Arc<MirrorSet>>,
     /// The name of the agent-based installer's `mirror/registries.conf`, if that has a mirror.
@@ -30,19 +30,19 @@ pub struct MirroredRelease {
 impl MirrorFiles {
     pub fn add(&mut self, document: &MirrorDocument) {
         match document {
-            MirrorDocument::ImageSet(set) => self.image_sets.push(Arc::clone(set)),
+            MirrorDocument::ImageSetConfig(set) => self.image_set_configs.push(Arc::clone(set)),
             MirrorDocument::MirrorSet(set) => self.mirror_sets.push(Arc::clone(set)),
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.image_sets.is_empty() && self.mirror_sets.is_empty()
+        self.image_set_configs.is_empty() && self.mirror_sets.is_empty()
     }
 
     /// The names of the files that oc-mirror reads or writes.
     pub fn names(&self) -> BTreeSet<&str> {
         let mut names = BTreeSet::new();
-        for set in &self.image_sets {
+        for set in &self.image_set_configs {
             names.insert(set.at.file.name.as_str());
         }
         for set in &self.mirror_sets {
@@ -74,7 +74,7 @@ impl MirrorFiles {
         }
         // A nightly build comes from another registry, and so needs other sources.
         let repositories = ReleaseRepositories::OF_OPENSHIFT;
-        let mut sets = self.image_sets.iter().filter(|set| {
+        let mut sets = self.image_set_configs.iter().filter(|set| {
             let image = set.release_image.as_ref();
             image.is_none_or(|image| image.starts_with(repositories.release))
         });

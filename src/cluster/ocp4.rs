@@ -53,6 +53,8 @@ pub struct Ocp4Cluster {
     pub has_schedulable_control_plane: Option<bool>,
     /// It is set if `config` is generated from an AgentClusterInstall or the like.
     pub hub_objects: Option<Box<AssistedInstall>>,
+    /// The image in the ClusterImageSet that those objects name, if it is among the files.
+    pub hub_release_image: Option<Field<String>>,
 }
 
 /// The addresses that the nodes may have. The bootstrap machine is with the control plane.
@@ -106,6 +108,7 @@ impl Ocp4Cluster {
             name_servers_of_network: None,
             has_schedulable_control_plane: None,
             hub_objects: None,
+            hub_release_image: None,
         }
     }
 

@@ -49,6 +49,8 @@ pub enum MeantAs {
     InstallConfig,
     /// Its cluster fails.
     AgentConfig,
+    /// A ClusterDeployment, without which its install-config cannot be judged.
+    HiveDeployment,
     /// No verdict can be drawn from the cluster's other exports alone.
     Export,
     Other,

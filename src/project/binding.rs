@@ -10,8 +10,8 @@
 //! 5. The search found it there, it is a file of the site's servers or of oc-mirror, and there is only
 //!    one cluster.
 //!
-//! A cluster that a hub installs can use only the files of those two kinds. The others beside it are
-//! the hub's or the whole fleet's.
+//! Rules 3 to 5 give a cluster that a hub installs only the files of those two kinds. The others beside
+//! it are the hub's or the whole fleet's.
 //!
 //! A proposal counts only by the first rule. It is not deployed, so a copy that was left in a
 //! folder must not make a check pass.
@@ -84,15 +84,37 @@ pub fn bind(
     let all_files = FileIndex::new(clusters, files, links, |_| true);
     // A folder may hold a thousand of a hub's clusters, and as many Secrets.
     let site_files = FileIndex::new(clusters, files, links, SupportingFile::is_about_site);
+    let named_logins = named_logins(files);
     let mut positions = Vec::new();
     for found in clusters {
         if found.cluster.is_installed_by_hub() {
-            positions.push(site_files.files_of(found));
+            let mut its_files = BTreeSet::from_iter(site_files.files_of(found));
+            its_files.extend(&named_logins);
+            its_files.extend(all_files.listed_by(&found.cluster));
+            its_files.retain(|&position| can_use(&found.cluster, &files[position].document));
+            positions.push(its_files.into_iter().collect());
         } else {
             positions.push(all_files.files_of(found));
         }
     }
     positions
+}
+
+/// The named files that give users a login. A shell's `*.yaml` may name a thousand other Secrets,
+/// which matter only if an HtpasswdUser may refer to them.
+fn named_logins(files: &[SupportingFile]) -> Vec<usize> {
+    let mut named = Vec::new();
+    for (position, file) in files.iter().enumerate() {
+        if let SupportingDocument::Logins(logins) = &file.document
+            && file.origin == Origin::Named
+        {
+            named.push((position, logins));
+        }
+    }
+    if named.iter().all(|(_, logins)| logins.resources.is_empty()) {
+        named.retain(|(_, logins)| logins.has_users());
+    }
+    named.into_iter().map(|(position, _)| position).collect()
 }
 
 /// The positions of the files, sorted by rule, so that a large fleet needs no search per cluster.
@@ -169,14 +191,20 @@ impl<'a> FileIndex<'a> {
         // A listed file belongs only to the clusters that list it.
         positions.retain(|&position: &usize| self.files[position].origin != Origin::Listed);
 
-        for path in &cluster.settings().inputs {
-            positions.extend(self.by_path.get(path.as_path()).into_iter().flatten());
-        }
+        positions.extend(self.listed_by(cluster));
         positions.retain(|&position| !self.files[position].is_proposal());
 
         positions.extend(&self.named);
         positions.retain(|&position| can_use(cluster, &self.files[position].document));
         positions.into_iter().collect()
+    }
+
+    fn listed_by(&self, cluster: &Cluster) -> Vec<usize> {
+        let mut positions = Vec::new();
+        for path in &cluster.settings().inputs {
+            positions.extend(self.by_path.get(path.as_path()).into_iter().flatten());
+        }
+        positions
     }
 
     /// The files that the links in a cluster's folder lead to, directly or through further links.

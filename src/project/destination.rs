@@ -71,7 +71,13 @@ impl Destination {
             file.origin == Origin::Named
                 || (!is_of_other_cluster && !self.is_unrelated_htpasswd(file, &searched))
         });
+        let is_for_hub = loader.clusters.iter().any(is_of_hub);
         for file in &mut loader.supporting_files {
+            // The users in a fleet's repository may be the hub's own, so they must be asked for.
+            let has_logins = matches!(file.document, SupportingDocument::Logins(_));
+            if is_for_hub && has_logins && !file.path.starts_with(&self.dir) {
+                continue;
+            }
             // Counting as named, a file belongs to the cluster wherever it lies.
             if !file.is_proposal() {
                 file.origin = Origin::Named;

@@ -1,5 +1,6 @@
 //! Makes a cluster of each install-config, once the files that say how it is installed are read.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
@@ -8,13 +9,15 @@ use super::fleets::Kustomizations;
 use super::fleets::hive::{FoundConfig, HivePairing, pair_with_deployments};
 use super::loader::Loader;
 use super::method::choose_method;
-use super::{Candidate, Installer, agent_mirror};
+use super::unread_deployments::UnreadDeployments;
+use super::{Candidate, Installer, UnreadCluster, UnreadFile, agent_mirror};
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::ReleaseChoice;
 use crate::formats::Origin;
 use crate::formats::install_config::{InstallConfig, Wrapper};
 use crate::formats::settings::Settings;
+use crate::formats::unusable::Unusable;
 
 pub struct PendingConfig {
     id: String,
@@ -37,13 +40,18 @@ impl Loader<'_> {
             );
         }
         let has_several = configs.len() > 1;
-        for config in configs {
-            let id = match &config.container {
+        let mut taken_ids = HashSet::new();
+        for (position, config) in configs.into_iter().enumerate() {
+            let mut id = match &config.container {
                 Wrapper::ConfigMap(name) | Wrapper::Secret(name) if has_several => {
                     format!("{}#{name}", candidate.name())
                 }
                 _ => candidate.name(),
             };
+            // Secrets in different namespaces may have one name.
+            if !taken_ids.insert(id.clone()) {
+                id = format!("{id}#{}", position + 1);
+            }
             let settings = self.settings_files.for_folder(candidate.cluster_folder())?;
             self.agent_configs.count_install_config(candidate);
             self.install_configs.push(PendingConfig {
@@ -59,9 +67,51 @@ impl Loader<'_> {
     pub(super) fn add_clusters_of_install_configs(&mut self, kustomizations: &Kustomizations) {
         let pairings = self.pair_with_hive(kustomizations);
         let install_configs = std::mem::take(&mut self.install_configs);
+        let unread = UnreadDeployments::among(self);
+        let mut claimed = HashSet::new();
         for (pending, hive) in install_configs.into_iter().zip(pairings) {
-            self.add_cluster_of(pending, hive);
+            if hive.is_none()
+                && let Some(broken) = self.broken_deployment_of(&pending, &unread)
+            {
+                claimed.insert(broken);
+                self.give_up_on(pending, broken);
+            } else {
+                self.add_cluster_of(pending, hive, &unread);
+            }
         }
+        unread.add_clusters_of_others(&claimed, self);
+    }
+
+    fn broken_deployment_of<'u>(
+        &self,
+        pending: &PendingConfig,
+        unread: &'u UnreadDeployments,
+    ) -> Option<&'u String> {
+        let stated_method = self.request.method.or(pending.settings.method);
+        if stated_method.is_some_and(|method| method != Method::Hive) {
+            return None;
+        }
+        let secret = self
+            .secret_sources
+            .secret_of(&pending.candidate, &pending.config);
+        unread.broken_for(&pending.candidate, secret.map(|secret| secret.name))
+    }
+
+    /// The ClusterDeployment gives the release and the pull secret, so findings would be guesses.
+    fn give_up_on(&mut self, pending: PendingConfig, broken_file: &str) {
+        let name = pending.candidate.name();
+        let reason = format!("needs the ClusterDeployment in {broken_file}");
+        self.project.unread_files.push(UnreadFile {
+            why: Unusable::new(reason, "correct that file").sentence_about(&name),
+            name: name.clone(),
+            may_hold_rules: false,
+            settings: pending.settings,
+        });
+        self.project.unread_clusters.push(UnreadCluster {
+            id: pending.id,
+            file: name,
+            platform: pending.config.platform.kind,
+        });
     }
 
     fn pair_with_hive(&mut self, kustomizations: &Kustomizations) -> Vec<Option<HivePairing>> {
@@ -81,7 +131,12 @@ impl Loader<'_> {
         )
     }
 
-    fn add_cluster_of(&mut self, pending: PendingConfig, hive: Option<HivePairing>) {
+    fn add_cluster_of(
+        &mut self,
+        pending: PendingConfig,
+        hive: Option<HivePairing>,
+        unread: &UnreadDeployments,
+    ) {
         let PendingConfig {
             id,
             candidate,
@@ -89,12 +144,16 @@ impl Loader<'_> {
             settings,
         } = pending;
         let request = self.request;
+        let deployment_file = match &hive {
+            Some(hive) => Some(hive.install.deployment.at.file.base_name()),
+            None => unread.template_beside(&candidate).cloned(),
+        };
         let method = choose_method(
             request.method,
             settings.method,
             &candidate,
             &config.container,
-            hive.as_ref().map(|hive| &hive.install),
+            deployment_file.as_deref(),
         );
         let method = self.agent_configs.refine_method(method);
         let release_in_files = hive.as_ref().and_then(|hive| hive.release);

@@ -8,8 +8,7 @@ use anyhow::{Result, bail};
 
 use super::agent_configs::AgentConfigs;
 use super::binding::{SupportingDocument, SupportingFile};
-use super::fleets::hive::SecretSources;
-use super::fleets::{FleetObjects, Kustomizations};
+use super::fleets::{FleetObjects, Kustomizations, SecretSources};
 use super::install_configs::PendingConfig;
 use super::inventories::InventoryFile;
 use super::read_file::ReadFile;
@@ -267,6 +266,8 @@ impl<'a> Loader<'a> {
         }
         let meant_as = if was_meant_as(MeantAs::InstallConfig) {
             MeantAs::InstallConfig
+        } else if was_meant_as(MeantAs::HiveDeployment) {
+            MeantAs::HiveDeployment
         } else {
             MeantAs::Other
         };

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::search::Candidate;
-use crate::cluster::hive::HiveInstall;
 use crate::cluster::method::{Method, MethodChoice};
 use crate::formats::install_config::Wrapper;
 
@@ -21,7 +20,7 @@ pub fn choose_method(
     setting: Option<Method>,
     file: &Candidate,
     container: &Wrapper,
-    hive: Option<&HiveInstall>,
+    deployment_file: Option<&str>,
 ) -> MethodChoice {
     if let Some(method) = flag {
         return MethodChoice::Flag(method);
@@ -35,8 +34,7 @@ pub fn choose_method(
             sign: "the install-config is in a Secret".to_owned(),
         };
     }
-    if let Some(hive) = hive {
-        let file_name = hive.deployment.at.file.base_name();
+    if let Some(file_name) = deployment_file {
         return MethodChoice::Inferred {
             method: Method::Hive,
             sign: format!("{file_name} has its ClusterDeployment"),

@@ -12,6 +12,7 @@ mod agent_configs;
 mod agent_mirror;
 mod assign;
 mod binding;
+mod cluster_choice;
 mod cluster_with_files;
 mod copies;
 mod copy_name;
@@ -30,6 +31,7 @@ mod search;
 mod site_files;
 #[cfg(test)]
 mod test_folder;
+mod unread_deployments;
 mod unread_files;
 
 use std::collections::{BTreeMap, HashSet};
@@ -39,6 +41,8 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, bail};
 #[cfg(test)]
 pub use assign::cluster_for_test;
+use cluster_choice::ClusterChoice;
+pub use cluster_choice::without_choice;
 pub use cluster_with_files::{Cluster, Installer};
 pub use destination::Destination;
 use loader::Loader;
@@ -218,7 +222,7 @@ impl Unassigned {
 impl Project {
     pub fn load(request: &LoadRequest) -> Result<Self> {
         let mut settings_files = SettingsFiles::new(request.config)?;
-        let mut paths = request.paths.to_vec();
+        let mut paths = Vec::from_iter(request.paths.iter().map(|path| without_choice(path)));
         if let Some(destination) = request.destination {
             paths.extend(destination.existing_files());
         }
@@ -230,16 +234,18 @@ impl Project {
 
         let mut loader = Loader::new(*request, settings_files);
         loader.read_all(found);
+        cluster_choice::keep_chosen(&mut loader)?;
         if let Some(destination) = request.destination {
             destination.keep_one_cluster(&mut loader)?;
         }
         let mut project = assign::assign_documents(loader);
 
-        project.searched_folders = request
-            .paths
-            .iter()
-            .map(|path| folder_to_search(path))
-            .collect();
+        // With a choice, some clusters were left out, and an `ignore` entry may be for those.
+        let mut named = request.paths.iter();
+        if named.all(|path| ClusterChoice::in_path(path).is_none()) {
+            let folders = request.paths.iter().map(|path| folder_to_search(path));
+            project.searched_folders = folders.collect();
+        }
         // A broken shiftcheck.yaml fails everything below it in the same words.
         let mut seen = HashSet::new();
         project
@@ -289,7 +295,7 @@ impl Project {
             && self.unassigned.exports.is_empty()
             && self.unassigned.workloads.is_empty()
             && self.unassigned.servers.is_empty()
-            && self.unassigned.mirror_files.image_sets.is_empty()
+            && self.unassigned.mirror_files.image_set_configs.is_empty()
             && !self.unassigned.logins.has_users()
             && self.malformed.is_empty()
     }

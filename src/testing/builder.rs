@@ -122,6 +122,7 @@ fn read_deployment(text: &str) -> HiveInstall {
         release_image: deployment.release_image.if_set().cloned(),
         deployment,
         config_key: None,
+        hashed_secret_name: None,
         pull_secret_registries: None,
         may_be_patched: false,
         files: Vec::new(),

@@ -7,7 +7,9 @@ use crate::rig::{CONFIG, NONE, Rig, assert_has, assert_lacks, gap_ids, testdata,
 use crate::support::install_config::{indented, without_pull_secret};
 use crate::support::output::check_in_every_format;
 
-const GENERATOR: &str = "secretGenerator: [{name: config, files: [install-config.yaml]}]\n";
+const GENERATOR: &str = "secretGenerator: [{name: config, files: [install-config.yaml]}]
+generatorOptions: {disableNameSuffixHash: true}
+";
 
 fn config(region: &str) -> String {
     format!(
@@ -167,4 +169,103 @@ fn the_proxy_of_this_shell_means_nothing_to_the_hub() {
 
     assert!(rig.fault_rules("--method installer").contains(&rule));
     assert!(!rig.fault_rules("--method hive").contains(&rule));
+}
+
+#[test]
+fn a_broken_deployment_is_the_only_finding_and_its_cluster_has_one_row() {
+    let broken = deployment("name: a", "eu-west-1") + " x: [\n";
+    let fleet = || Rig::new().file("other/install-config.yaml", working_config("none"));
+    let beside = fleet()
+        .file("a/install-config.yaml", config("eu-west-1"))
+        .file("a/deployment.yaml", &broken);
+    let by_secret = fleet()
+        .file("secrets/a.yaml", secret("", &config("eu-west-1")))
+        .file("a/deployment.yaml", &broken);
+    let alone = fleet().file("a/deployment.yaml", &broken);
+
+    for rig in [beside, by_secret, alone] {
+        assert_eq!(rig.fault_rules(""), ["malformed-file"]);
+        let run = rig.run("check");
+        run.assert_code(1);
+        assert_eq!(run.stdout.matches("NOT READ").count(), 1, "{}", run.stdout);
+        assert_lacks(&run.stdout, &["does not read"]);
+    }
+}
+
+#[test]
+fn a_templated_deployment_is_to_be_rendered_and_still_shows_the_method() {
+    let naming = |name: &str| {
+        deployment("name: a", "eu-west-1")
+            .replace(" {name: config}", &format!("\n      name: {name}"))
+    };
+    let rig = Rig::with_config(config("eu-west-1"))
+        .file("deployment.yaml", naming("{{ .Values.name }}-config"));
+    assert_eq!(rig.faults(""), NONE);
+    assert_has(&rig.run("check").stdout, &["helm template"]);
+
+    let that_parses = Rig::new().file("deployment.yaml", naming("'{{ .Values.name }}'"));
+    assert_has(&that_parses.run("check").stderr, &["helm template"]);
+}
+
+#[test]
+fn a_deployment_without_its_install_config_names_the_secret() {
+    let renamed = secret("", &config("eu-west-1")).replace("name: config", "name: config-7g2k9");
+    let rig = Rig::new()
+        .file("secret.yaml", renamed)
+        .file("deployment.yaml", deployment("name: a", "eu-west-1"));
+
+    let phrases = ["install-config was not found", "the Secret `config`"];
+    assert_has(&rig.run("check").stdout, &phrases);
+}
+
+#[test]
+fn a_generated_secret_must_keep_its_name_or_be_followed() {
+    let with_keys = |in_entry: &str, at_top: &str| {
+        let generator = format!(
+            "resources: [deployment.yaml]\n\
+             secretGenerator: [{{name: config, files: [install-config.yaml], {in_entry}}}]\n{at_top}"
+        );
+        plain_file_beside_deployment(&config("eu-west-1")).file("kustomization.yaml", generator)
+    };
+    assert_eq!(with_keys("", "").faults(""), ["hive-deployment@2"]);
+    let enabled = with_keys("options: {disableNameSuffixHash: false}", "");
+    assert_eq!(enabled.faults(""), ["hive-deployment@2"]);
+
+    let overlay = "resources: [..]\nconfigurations: [names.yaml]\n";
+    for rig in [
+        with_keys("options: {disableNameSuffixHash: true}", ""),
+        with_keys("", "generatorOptions: {disableNameSuffixHash: true}"),
+        with_keys("", "configurations: [names.yaml]"),
+        with_keys("", "").file("prod/kustomization.yaml", overlay),
+    ] {
+        assert_eq!(rig.faults(""), NONE);
+    }
+}
+
+#[test]
+fn the_clusters_name_decides_among_deployments_that_share_a_secrets_name() {
+    let of_cluster = |name: &str, region: &str| {
+        deployment(&format!("name: {name}"), region) + &format!("  clusterName: {name}\n")
+    };
+    let rig = Rig::new()
+        .file("secret.yaml", secret("", &config("eu-west-1")))
+        .file("1.yaml", of_cluster("test", "eu-west-1"))
+        .file("2.yaml", of_cluster("prod", "us-east-2"));
+
+    assert_eq!(rig.fault_rules(""), ["hive-platform-differs"]);
+}
+
+#[test]
+fn secrets_of_one_name_in_one_file_can_each_be_chosen() {
+    let secrets = [
+        secret("a", &config("eu-west-1")),
+        secret("b", &config("us-east-1")),
+    ];
+    let rig = Rig::new().file("all.yaml", secrets.join("---\n"));
+
+    let ids = rig.cluster_ids("");
+    assert_eq!(ids.len(), 2);
+    for id in ids {
+        assert_eq!(rig.cluster_ids(&id), [id]);
+    }
 }

@@ -19,6 +19,7 @@ mod gcp;
 mod hidden_findings;
 mod hive;
 mod htpasswd;
+mod hub_commands;
 mod incidents;
 mod inputs;
 mod installer;

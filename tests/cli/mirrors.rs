@@ -91,3 +91,92 @@ fn an_agents_ready_registries_conf_is_named_and_trusted() {
     assert_has(&report, &["mirror/registries.conf"]);
     assert!(!report.contains("mirror-path-differs"), "{report}");
 }
+
+const MIRRORED_IMAGE: &str = "mirror.corp.example:8443/openshift/release-images";
+const QUAY_IMAGE: &str = "quay.io/openshift-release-dev/ocp-release";
+
+/// The mirror has 4.19.5, and the ClusterImageSet names `image`.
+fn with_mirror_and_image(image: &str) -> Rig {
+    let set = format!(
+        "kind: ClusterImageSet\nmetadata: {{name: openshift-4.19}}\nspec: {{releaseImage: '{image}'}}"
+    );
+    Rig::new()
+        .file("idms.yaml", testdata(OUTPUT))
+        .file("set.yaml", testdata("mirror/fixed/imageset-config.yaml"))
+        .file("release.yaml", set)
+}
+
+fn cluster_instance(image: &str) -> Rig {
+    with_mirror_and_image(image).file("edge1.yaml", testdata("fleet/fixed/edge1.yaml"))
+}
+
+fn pasted_text(rig: &Rig, rule: &str) -> String {
+    let report = rig.json("check");
+    let finding = item_with(&report["findings"], "rule", rule);
+    let (_, block) = text(&finding["help"]).split_once('\n').unwrap();
+    block.to_owned()
+}
+
+#[test]
+fn a_hubs_release_is_compared_only_if_it_comes_from_the_mirror() {
+    let mirrored = cluster_instance(&format!("{MIRRORED_IMAGE}:4.19.5-x86_64"));
+    assert_eq!(mirrored.faults(""), NONE);
+    let newer = cluster_instance(&format!("{MIRRORED_IMAGE}:4.19.7-x86_64"));
+    assert_eq!(newer.fault_rules(""), ["mirror-lacks-release"]);
+
+    let connected = cluster_instance(&format!("{QUAY_IMAGE}:4.19.7-x86_64"));
+    assert_eq!(connected.faults(""), NONE);
+    assert_has(
+        &connected.run("check").stdout,
+        &["holds the cluster's release"],
+    );
+}
+
+#[test]
+fn the_printed_json_mends_the_overrides() {
+    let wrong = format!(
+        r#""imageDigestSources":[{{"source":"{QUAY_IMAGE}","mirrors":["m.corp.example/a"]}}]"#
+    );
+    let rig = cluster_instance(&format!("{QUAY_IMAGE}:4.19.5-x86_64")).edit(
+        "edge1.yaml",
+        "'{",
+        &format!("'{{{wrong},"),
+    );
+    assert_eq!(rig.fault_rules(""), ["mirror-path-differs"]);
+    assert!(!gap_ids(&rig.json("check")).contains(&"mirror-content"));
+
+    let json = pasted_text(&rig, "mirror-path-differs");
+    let rig = rig.edit("edge1.yaml", &wrong, &json[1..json.len() - 1]);
+    assert_eq!(rig.faults(""), NONE);
+}
+
+#[test]
+fn the_printed_registries_conf_mends_the_agents_manifests() {
+    let rig = with_mirror_and_image(&format!("{QUAY_IMAGE}:4.19.7-x86_64"))
+        .file(
+            "cluster-manifests/agent-cluster-install.yaml",
+            testdata("fleet/fixed/core1/cluster.yaml"),
+        )
+        .file(
+            "cluster-manifests/host.yaml",
+            testdata("fleet/fixed/core1/host.yaml"),
+        );
+    let registries = pasted_text(&rig, "mirror-source-missing");
+    assert_has(&registries, &["[[registry.mirror]]", MIRRORED_IMAGE]);
+
+    let mut rules = rig
+        .file("mirror/registries.conf", registries)
+        .fault_rules("");
+    rules.retain(|rule| rule.starts_with("mirror"));
+    assert_eq!(rules, ["mirror-lacks-release"]);
+}
+
+#[test]
+fn a_gap_names_the_missing_file_or_the_placeholder() {
+    let rig = Rig::with_config(testdata("mirror/fixed/install-config.yaml"))
+        .file("set.yaml", testdata("mirror/fixed/imageset-config.yaml"))
+        .edit("set.yaml", "minVersion: 4.19.5", "minVersion: ${FIRST}");
+
+    let phrases = ["idms-oc-mirror.yaml", "`minVersion` at set.yaml:"];
+    assert_has(&rig.run("check").stdout, &phrases);
+}

@@ -13,7 +13,11 @@ A ClusterDeployment has either `provisioning`, with which Hive runs the installe
 the assisted installer does. The hub refuses one that has both.
 
 Hive reads the install-config from the key `install-config.yaml` of the Secret, and from no other. Kustomize's
-`secretGenerator` takes the file's name for the key, unless the entry is `install-config.yaml=FILE`.",
+`secretGenerator` takes the file's name for the key, unless the entry is `install-config.yaml=FILE`.
+
+`secretGenerator` also appends a hash to the Secret's name, unless `disableNameSuffixHash` is set. Kustomize does not
+know that a ClusterDeployment refers to a Secret, unless `configurations` tells it so. This is a warning, as that may
+be in a kustomization that was not read.",
     run: Run::InstallConfig(run),
 };
 
@@ -42,6 +46,15 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             "name the key `{FILE_NAME}`; in `secretGenerator`, write `{FILE_NAME}=` before the path"
         );
         findings.push(Finding::error(&key.at, message, help));
+    }
+    if let Some(at) = &hive.hashed_secret_name {
+        let message = format!(
+            "Kustomize appends a hash to the Secret's name, and the ClusterDeployment still refers \
+             to {}, so Hive does not find the install-config",
+            quote(&hive.deployment.config_secret)
+        );
+        let help = "add `generatorOptions: {disableNameSuffixHash: true}` to the kustomization";
+        findings.push(Finding::warning(at, message, help));
     }
     findings
 }

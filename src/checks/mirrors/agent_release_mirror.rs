@@ -1,4 +1,4 @@
-use super::release_routes::{PullPath, has_plain_mirrors};
+use super::pull_paths::{PullPath, has_plain_mirrors};
 use super::sources_to_paste::{best_entries, help};
 use crate::checks::{Check, Run};
 use crate::cluster::method::Method;
@@ -22,24 +22,24 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     }
     let repositories = ReleaseRepositories::OF_OPENSHIFT;
-    let route = PullPath::of(cluster, repositories.release);
-    let Some(entry) = route.entries.first() else {
+    let path = PullPath::of(cluster, repositories.release);
+    let Some(entry) = path.entries.first() else {
         return Vec::new();
     };
     // `mirror-path-differs` prints the same entries.
-    if route.misses_every_copy() {
+    if path.misses_every_copy() {
         return Vec::new();
     }
     let help = help(cluster, &best_entries(cluster, repositories));
 
-    if !route.has_exact_source() {
+    if !path.has_exact_source() {
         let message = "no source is exactly the release image's repository, so the agent-based \
                        installer finds no mirror for the release, and the install may stall";
         return vec![Finding::warning(&entry.source.at, message, help)];
     }
-    if let Some(first) = route.mirrors.first()
-        && let Some(copy) = route.copies.first()
-        && !route.has_copy_at(first)
+    if let Some(first) = path.mirrors.first()
+        && let Some(copy) = path.copies.first()
+        && !path.has_copy_at(first)
     {
         let message = format!(
             "the agent-based installer takes the release from the first mirror, and it is not \

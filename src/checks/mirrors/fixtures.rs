@@ -31,7 +31,7 @@ pub fn output() -> String {
 }
 
 /// An ImageSetConfiguration of v2, with these keys under `mirror.platform`.
-pub fn image_set(platform: &str) -> String {
+pub fn image_set_config(platform: &str) -> String {
     format!(
         "apiVersion: mirror.openshift.io/v2alpha1\nkind: ImageSetConfiguration\n\
          mirror: {{platform: {{{platform}}}}}\n"

@@ -4,7 +4,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::mirror_files::MirrorFiles;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::formats::mirror::ImageSet;
+use crate::formats::mirror::ImageSetConfig;
 use crate::formats::template::holds_placeholder;
 use crate::source::DecodeIssue;
 
@@ -22,7 +22,7 @@ In a file for v1 these are warnings. The lists of operators, charts and other im
 
 fn run(files: &MirrorFiles) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for set in &files.image_sets {
+    for set in &files.image_set_configs {
         for mut finding in faults_of(set) {
             if !set.is_for_v2 {
                 finding.soften_to_warning();
@@ -36,7 +36,7 @@ fn run(files: &MirrorFiles) -> Vec<Finding> {
     findings
 }
 
-fn faults_of(set: &ImageSet) -> Vec<Finding> {
+fn faults_of(set: &ImageSetConfig) -> Vec<Finding> {
     let mut findings: Vec<_> = set.decode_issues.iter().filter_map(of_issue).collect();
     // A misspelt or misplaced `mirror` has its finding already.
     if !set.has_mirror_key && findings.is_empty() {
@@ -136,7 +136,7 @@ fn of_issue(issue: &DecodeIssue) -> Option<Finding> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixtures::image_set;
+    use super::super::fixtures::image_set_config;
     use super::CHECK;
     use crate::testing::Given;
 
@@ -145,14 +145,14 @@ mod tests {
     }
 
     fn with_channel(keys: &str) -> Given {
-        checking(&image_set(&format!(
+        checking(&image_set_config(&format!(
             "channels: [{{name: stable-4.19, {keys}}}]"
         )))
     }
 
     #[test]
     fn only_v1_has_a_storage_config() {
-        let of_v2 = image_set("") + "storageConfig: {local: {path: ./state}}\n";
+        let of_v2 = image_set_config("") + "storageConfig: {local: {path: ./state}}\n";
         checking(&of_v2).errs("storageConfig", "v2 has no");
         checking(&of_v2.replace("v2alpha1", "v1alpha2")).passes();
     }
@@ -163,8 +163,9 @@ mod tests {
         with_channel("type: ocp, shortestPath: true, full: false").passes();
         with_channel("minVerison: 4.19.5").errs(&format!("{path}.minVerison"), "`minVersion`");
         with_channel("full: 'yes'").errs(&format!("{path}.full"), "true or false");
-        checking(&(image_set("") + "metadata: {name: a}\n")).errs("metadata", "does not know");
-        checking(&image_set("").replace("mirror:", "mirrors:")).errs("mirrors", "`mirror`");
+        checking(&(image_set_config("") + "metadata: {name: a}\n"))
+            .errs("metadata", "does not know");
+        checking(&image_set_config("").replace("mirror:", "mirrors:")).errs("mirrors", "`mirror`");
         checking("apiVersion: mirror.openshift.io/v2alpha1\nkind: ImageSetConfiguration\n")
             .errs("mirror", "has no `mirror`");
     }
@@ -174,7 +175,7 @@ mod tests {
         let path = "mirror.platform.channels[0].minVersion";
         with_channel("minVersion: 4.19").errs(path, "`4.19.5`");
         with_channel("minVersion: '4.19'").errs(path, "`4.19.5`");
-        checking(&image_set("channels: [{name: a}, {name: a}]"))
+        checking(&image_set_config("channels: [{name: a}, {name: a}]"))
             .errs("mirror.platform.channels[1].name", "twice");
     }
 
@@ -182,6 +183,6 @@ mod tests {
     fn placeholders_pass() {
         with_channel("minVersion: OCP_VERSION").passes();
         with_channel("minVersion: '${VERSION}', full: '{{ full }}'").passes();
-        checking(&image_set("channels: '{{ channels }}'")).passes();
+        checking(&image_set_config("channels: '{{ channels }}'")).passes();
     }
 }

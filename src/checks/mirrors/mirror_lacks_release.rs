@@ -1,4 +1,4 @@
-use super::release_routes::{PullPath, consequence};
+use super::pull_paths::{PullPath, consequence, names_mirrored_image, uses_mirror};
 use super::wanted_releases::{Presence, Versions, all_versions_of, describe, presence};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -6,7 +6,7 @@ use crate::cluster::release::{Release, ReleaseChoice};
 use crate::diagnostic::prose::{self, quote};
 use crate::diagnostic::{Finding, Severity};
 use crate::formats::install_config::{Pool, ReleaseRepositories};
-use crate::formats::mirror::{ImageSet, Version};
+use crate::formats::mirror::{ImageSetConfig, Version};
 
 pub const CHECK: Check = Check {
     id: "mirror-lacks-release",
@@ -16,7 +16,8 @@ An installer pulls one fixed release, to the patch and the architecture. Some Im
 under `mirror.platform`. A channel with no versions gives only its newest release, and `architectures` is `amd64`
 unless it is set. Files that ask for no release are passed over.
 
-The release must be known, from `--release`, shiftcheck.yaml or Hive's release image. Only that image gives the patch.
+The release must be known, from `--release`, shiftcheck.yaml or a ClusterImageSet. Only an image's tag gives the patch.
+The files must also show that the cluster uses a mirror, by its sources or by the name of its release image.
 A node that finds nothing in a mirror goes on to quay.io, so this is an error only with
 `sourcePolicy: NeverContactSource`. It is a note if oc-mirror may copy the release all the same, such as on the update
 path between two channels.",
@@ -24,11 +25,11 @@ path between two channels.",
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    if !cluster.config.mirrors.cover_components() {
+    if !uses_mirror(cluster) {
         return Vec::new();
     }
-    let mut sets: Vec<&ImageSet> = Vec::new();
-    for set in &cluster.mirror_files.image_sets {
+    let mut sets: Vec<&ImageSetConfig> = Vec::new();
+    for set in &cluster.mirror_files.image_set_configs {
         if set.first_release().is_some() || !set.is_certain() {
             sets.push(set);
         }
@@ -54,7 +55,7 @@ pub(super) fn exact_version(cluster: &Ocp4Cluster) -> Option<Version> {
 
 fn missing_version(
     cluster: &Ocp4Cluster,
-    sets: &[&ImageSet],
+    sets: &[&ImageSetConfig],
     release: Release,
     wanted: &Versions,
 ) -> Option<Finding> {
@@ -67,7 +68,7 @@ fn missing_version(
     let message = format!(
         "the cluster is of {name}, and oc-mirror is asked only for {}, so {}",
         prose::and(describe(sets.iter().copied())),
-        consequence(never_contacts_source(cluster))
+        outcome(cluster)
     );
     let version = exact.map_or("the installer's version".to_owned(), |it| format!("`{it}`"));
     let help = format!(
@@ -87,7 +88,7 @@ fn missing_version(
 }
 
 /// An architecture that is not written is the installer's own, which no file shows.
-fn missing_architecture(cluster: &Ocp4Cluster, sets: &[&ImageSet]) -> Option<Finding> {
+fn missing_architecture(cluster: &Ocp4Cluster, sets: &[&ImageSetConfig]) -> Option<Finding> {
     let wanted = cluster.config.control_plane.architecture.if_set()?;
     if !Pool::ARCHITECTURES.contains(&wanted.as_str()) {
         return None;
@@ -100,14 +101,14 @@ fn missing_architecture(cluster: &Ocp4Cluster, sets: &[&ImageSet]) -> Option<Fin
         "the control plane is {}, and the release is mirrored only for {}, so {}",
         quote(wanted),
         prose::and(mirrored.iter().map(|name| quote(name))),
-        consequence(never_contacts_source(cluster))
+        outcome(cluster)
     );
     let help = format!("add `{wanted}` to `mirror.platform.architectures`, and mirror again");
     let finding = Finding::new(severity(cluster), &mirrored.at, message, help);
     Some(finding.related(&wanted.at, "the control plane's architecture"))
 }
 
-fn may_have_architecture(set: &ImageSet, wanted: &str) -> bool {
+fn may_have_architecture(set: &ImageSetConfig, wanted: &str) -> bool {
     let Some(mirrored) = &set.architectures else {
         return true;
     };
@@ -118,6 +119,13 @@ fn may_have_architecture(set: &ImageSet, wanted: &str) -> bool {
         name => name == wanted,
     });
     has_it || !set.is_certain()
+}
+
+fn outcome(cluster: &Ocp4Cluster) -> &'static str {
+    if names_mirrored_image(cluster) {
+        return "the release image is not found in the mirror";
+    }
+    consequence(never_contacts_source(cluster))
 }
 
 fn never_contacts_source(cluster: &Ocp4Cluster) -> bool {
@@ -142,9 +150,9 @@ mod tests {
     const CHANNEL: &str = "mirror.platform.channels[0].name";
 
     fn mirroring(channels: &str) -> Given {
-        let image_set = image_set(&format!("channels: [{channels}]"));
+        let image_set_config = image_set_config(&format!("channels: [{channels}]"));
         let given = CHECK.on(&working_sources());
-        given.with_file("set.yaml", &image_set)
+        given.with_file("set.yaml", &image_set_config)
     }
 
     #[test]
@@ -171,10 +179,13 @@ mod tests {
         let older = || mirroring("{name: stable-4.18}");
         older().at("").passes();
         older()
-            .with_file("new.yaml", &image_set("channels: [{name: fast-4.19}]"))
+            .with_file(
+                "new.yaml",
+                &image_set_config("channels: [{name: fast-4.19}]"),
+            )
             .passes();
         older()
-            .with_file("operators.yaml", &image_set(""))
+            .with_file("operators.yaml", &image_set_config(""))
             .warns(CHANNEL, "4.18");
     }
 
@@ -192,8 +203,9 @@ mod tests {
     fn the_architecture_must_be_mirrored_too() {
         let on_arm = |keys: &str| {
             let config = working_sources() + "controlPlane: {architecture: arm64}";
-            let image_set = image_set(&format!("channels: [{{name: stable-4.19}}], {keys}"));
-            CHECK.on(&config).with_file("set.yaml", &image_set)
+            let image_set_config =
+                image_set_config(&format!("channels: [{{name: stable-4.19}}], {keys}"));
+            CHECK.on(&config).with_file("set.yaml", &image_set_config)
         };
         on_arm("").warns("mirror.platform.architectures", "only for `amd64`");
         on_arm("architectures: [amd64, arm64]").passes();

@@ -1,4 +1,4 @@
-use super::release_routes::{PullPath, consequence, has_plain_mirrors, routes};
+use super::pull_paths::{PullPath, consequence, has_plain_mirrors, pull_paths};
 use super::sources_to_paste::{best_entries, destination_if_swapped, help, usual_entries};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -32,7 +32,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 }
 
 fn against_output(cluster: &Ocp4Cluster, repositories: &ReleaseRepositories) -> Option<Finding> {
-    let mut wrong = routes(cluster, repositories);
+    let mut wrong = pull_paths(cluster, repositories);
     wrong.retain(PullPath::misses_every_copy);
     let first_mirror = wrong.first()?.mirrors.first()?;
 
@@ -49,15 +49,22 @@ fn against_output(cluster: &Ocp4Cluster, repositories: &ReleaseRepositories) -> 
     );
     let help = help(cluster, &best_entries(cluster, repositories));
     let mut finding = Finding::new(severity, &first_mirror.at, message, help);
-    for route in &wrong {
+    for path in &wrong {
         finding.items.push(format!(
             "`{}` is looked for in {}, and is in {}",
-            route.short_name(),
-            prose::and(route.mirrors.iter().map(|mirror| quote(mirror))),
-            prose::and(route.copies.iter().map(|copy| quote(copy)))
+            path.short_name(),
+            prose::and(path.mirrors.iter().map(|mirror| quote(mirror))),
+            prose::and(path.copies.iter().map(|copy| quote(copy)))
         ));
-        if let Some(copy) = route.copies.first() {
-            finding = finding.related(&copy.at, format!("`{}` is here", route.short_name()));
+        if let Some(copy) = path.copies.first() {
+            finding = finding.related(&copy.at, format!("`{}` is here", path.short_name()));
+        }
+    }
+    for path in pull_paths(cluster, repositories) {
+        if path.mirrors.is_empty() {
+            finding
+                .items
+                .push(format!("`{}` has no mirror", path.short_name()));
         }
     }
     Some(finding)
@@ -175,13 +182,14 @@ mod tests {
 
     #[test]
     fn without_the_output_only_the_known_mistakes_are_reported() {
-        let image_set = image_set("channels: [{name: stable-4.19}]");
-        let with_image_set = |config: String| CHECK.on(&config).with_file("set.yaml", &image_set);
+        let image_set_config = image_set_config("channels: [{name: stable-4.19}]");
+        let with_config =
+            |config: String| CHECK.on(&config).with_file("set.yaml", &image_set_config);
         CHECK
             .on(&sources(COMPONENTS_COPY, RELEASE_COPY))
             .warns(FIRST_MIRROR, "swapped");
         CHECK.on(&sources("m.corp/ocp4", "m.corp/ocp4")).passes();
-        with_image_set(sources("m.corp/ocp4", "m.corp/ocp4")).notes(FIRST_MIRROR, RELEASE_COPY);
-        with_image_set(sources("m.corp/a", "m.corp/b")).passes();
+        with_config(sources("m.corp/ocp4", "m.corp/ocp4")).notes(FIRST_MIRROR, RELEASE_COPY);
+        with_config(sources("m.corp/a", "m.corp/b")).passes();
     }
 }

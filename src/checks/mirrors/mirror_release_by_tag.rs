@@ -1,4 +1,4 @@
-use super::release_routes::{PullPath, has_plain_mirrors};
+use super::pull_paths::{PullPath, has_plain_mirrors};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -17,7 +17,9 @@ digest. Whether a hub resolves the tag in another way is not confirmed, so this 
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(image) = cluster.release_image() else {
+    // An assisted install also has the hub's mirrors, which the files do not show.
+    let hive = cluster.hive.as_ref();
+    let Some(image) = hive.and_then(|hive| hive.release_image.as_ref()) else {
         return Vec::new();
     };
     let Some((repository, tag)) = image.split_once(':') else {
@@ -30,11 +32,11 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(repositories) = known.find(|known| known.release == repository) else {
         return Vec::new();
     };
-    let route = PullPath::of(cluster, repositories.release);
-    let Some(mirror) = route.mirrors.first() else {
+    let path = PullPath::of(cluster, repositories.release);
+    let Some(mirror) = path.mirrors.first() else {
         return Vec::new();
     };
-    let copy = route.copies.first().unwrap_or(mirror);
+    let copy = path.copies.first().unwrap_or(mirror);
     let message = "the release image is named by its tag, and the mirrors apply only to digests, so \
                    it may still be pulled from quay.io";
     let help = format!(

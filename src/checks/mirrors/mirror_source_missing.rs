@@ -1,4 +1,4 @@
-use super::release_routes::{has_plain_mirrors, routes};
+use super::pull_paths::{PullPath, has_plain_mirrors, pull_paths};
 use super::sources_to_paste::{best_entries, help};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -24,10 +24,14 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     }
     let config = &cluster.config;
-    let mut missing = routes(cluster, mirrored.repositories);
-    missing.retain(|route| route.mirrors.is_empty());
+    let mut missing = pull_paths(cluster, mirrored.repositories);
+    // `mirror-path-differs` prints the same entries.
+    if missing.iter().any(PullPath::misses_every_copy) {
+        return Vec::new();
+    }
+    missing.retain(|path| path.mirrors.is_empty());
     let components = mirrored.repositories.components;
-    let lacks_components = missing.iter().any(|route| route.repository == components);
+    let lacks_components = missing.iter().any(|path| path.repository == components);
     // It has the mirrors of the other product, as an OKD cluster has beside OpenShift's files.
     let is_other_product = lacks_components && config.mirrors.cover_components();
     if missing.is_empty() || is_other_product {
@@ -46,9 +50,13 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     }
     let names = missing
         .iter()
-        .map(|route| format!("`{}`", route.short_name()));
+        .map(|path| format!("`{}`", path.short_name()));
+    let subject = match cluster.hub_objects {
+        Some(_) => "the cluster's objects have",
+        None => "the install-config has",
+    };
     let message = format!(
-        "the install-config has no mirror for {}, so the install pulls from quay.io, and fails if \
+        "{subject} no mirror for {}, so the install pulls from quay.io, and fails if \
          the nodes cannot reach it",
         prose::or(names)
     );
@@ -108,7 +116,10 @@ mod tests {
     fn an_image_set_alone_may_be_for_another_cluster() {
         CHECK
             .on("")
-            .with_file("set.yaml", &image_set("channels: [{name: stable-4.19}]"))
+            .with_file(
+                "set.yaml",
+                &image_set_config("channels: [{name: stable-4.19}]"),
+            )
             .notes("imageDigestSources", "REGISTRY/openshift/release-images");
     }
 }

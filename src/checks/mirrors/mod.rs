@@ -7,9 +7,10 @@ mod gaps;
 mod image_set_refused;
 mod mirror_lacks_release;
 mod mirror_path_differs;
+mod mirror_range_reversed;
 mod mirror_release_by_tag;
 mod mirror_source_missing;
-mod release_routes;
+mod pull_paths;
 mod sources_to_paste;
 mod wanted_releases;
 
@@ -17,6 +18,7 @@ pub use gaps::gaps;
 
 pub const CHECKS: &[crate::checks::Check] = &[
     image_set_refused::CHECK,
+    mirror_range_reversed::CHECK,
     mirror_source_missing::CHECK,
     mirror_path_differs::CHECK,
     mirror_lacks_release::CHECK,

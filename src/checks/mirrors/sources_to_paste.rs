@@ -1,12 +1,16 @@
-//! Writes the entries that an install-config needs for the release.
+//! Writes the entries that a cluster needs for the release, in the form that its files take.
 
-use super::release_routes::PullPath;
+use serde_json::json;
+
+use super::pull_paths::PullPath;
+use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
+use crate::formats::fleet::FleetKind;
 use crate::formats::install_config::ReleaseRepositories;
 
 const DIGEST_SOURCES_SINCE: Release = Release(4, 14);
-const RELEASE_PATH: &str = "/openshift/release-images";
+pub const RELEASE_PATH: &str = "/openshift/release-images";
 const COMPONENTS_PATH: &str = "/openshift/release";
 
 /// A repository, with the mirrors to write for it.
@@ -20,11 +24,11 @@ pub struct Entry {
 pub fn best_entries(cluster: &Ocp4Cluster, repositories: &ReleaseRepositories) -> Vec<Entry> {
     let mut entries = usual_entries(repositories, &destination(cluster, repositories));
     for entry in &mut entries {
-        let route = PullPath::of(cluster, entry.source);
-        if !route.copies.is_empty() {
-            entry.mirrors = route.copies.iter().map(ToString::to_string).collect();
-        } else if !route.mirrors.is_empty() {
-            entry.mirrors = route.mirrors.iter().map(ToString::to_string).collect();
+        let path = PullPath::of(cluster, entry.source);
+        if !path.copies.is_empty() {
+            entry.mirrors = path.copies.iter().map(ToString::to_string).collect();
+        } else if !path.mirrors.is_empty() {
+            entry.mirrors = path.mirrors.iter().map(ToString::to_string).collect();
         }
     }
     entries
@@ -53,8 +57,8 @@ pub fn destination_if_swapped<'a>(for_release: &'a str, for_components: &str) ->
 /// The destination that oc-mirror was probably given, or a word that the user is to replace.
 fn destination(cluster: &Ocp4Cluster, repositories: &ReleaseRepositories) -> String {
     for repository in [repositories.release, repositories.components] {
-        let route = PullPath::of(cluster, repository);
-        for mirror in route.copies.iter().chain(&route.mirrors) {
+        let path = PullPath::of(cluster, repository);
+        for mirror in path.copies.iter().chain(&path.mirrors) {
             let destination = mirror.strip_suffix(RELEASE_PATH);
             if let Some(destination) = destination.or(mirror.strip_suffix(COMPONENTS_PATH)) {
                 return destination.to_owned();
@@ -64,13 +68,60 @@ fn destination(cluster: &Ocp4Cluster, repositories: &ReleaseRepositories) -> Str
     "REGISTRY".to_owned()
 }
 
-/// A finding's help, which ends in the block of YAML.
+/// A finding's help, which ends in the text to paste.
 pub fn help(cluster: &Ocp4Cluster, entries: &[Entry]) -> String {
-    let mut key = "imageDigestSources";
-    let mut help = "write these entries in the install-config".to_owned();
+    match &cluster.hub_objects {
+        None => for_install_config(cluster, entries),
+        Some(_) if cluster.method() == Method::Agent => for_registries_conf(entries),
+        Some(objects) => for_overrides(cluster, objects.kind, entries),
+    }
+}
+
+fn key_of_sources(cluster: &Ocp4Cluster) -> &'static str {
     if cluster.release() < DIGEST_SOURCES_SINCE {
-        key = "imageContentSources";
-    } else if !cluster.config.mirrors.content_sources.is_empty() {
+        "imageContentSources"
+    } else {
+        "imageDigestSources"
+    }
+}
+
+fn must_rename_key(cluster: &Ocp4Cluster) -> bool {
+    cluster.release() >= DIGEST_SOURCES_SINCE && !cluster.config.mirrors.content_sources.is_empty()
+}
+
+fn for_registries_conf(entries: &[Entry]) -> String {
+    let mut help =
+        "write these entries in `mirror/registries.conf`, beside `cluster-manifests`:".to_owned();
+    for entry in entries {
+        help += &format!("\n[[registry]]\nlocation = {}", json!(entry.source));
+        help += "\nmirror-by-digest-only = true";
+        for mirror in &entry.mirrors {
+            help += &format!("\n[[registry.mirror]]\nlocation = {}", json!(mirror));
+        }
+    }
+    help
+}
+
+fn for_overrides(cluster: &Ocp4Cluster, kind: FleetKind, entries: &[Entry]) -> String {
+    let setting = match kind {
+        FleetKind::AgentClusterInstall => "the annotation `install-config-overrides`",
+        _ => "`installConfigOverrides`",
+    };
+    let mut help = format!("write this key in the JSON of {setting}");
+    if must_rename_key(cluster) {
+        help += ", in the place of `imageContentSources`";
+    }
+    let mut sources = Vec::new();
+    for entry in entries {
+        sources.push(json!({"source": entry.source, "mirrors": entry.mirrors}));
+    }
+    format!("{help}:\n{}", json!({key_of_sources(cluster): sources}))
+}
+
+fn for_install_config(cluster: &Ocp4Cluster, entries: &[Entry]) -> String {
+    let key = key_of_sources(cluster);
+    let mut help = "write these entries in the install-config".to_owned();
+    if must_rename_key(cluster) {
         help = "rename `imageContentSources`, and write these entries".to_owned();
     }
     help += &format!(":\n{key}:");

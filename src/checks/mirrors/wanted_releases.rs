@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use crate::cluster::release::Release;
 use crate::diagnostic::prose::quote;
 use crate::formats::fleet::image_set::release_in_name;
-use crate::formats::mirror::{Channel, ImageSet, Version};
+use crate::formats::mirror::{Channel, ImageSetConfig, Version};
 
 pub type Versions = RangeInclusive<Version>;
 
@@ -23,7 +23,7 @@ pub fn all_versions_of(release: Release) -> Versions {
 }
 
 /// Whether the set has oc-mirror copy one of `wanted`.
-pub fn presence(set: &ImageSet, wanted: &Versions) -> Presence {
+pub fn presence(set: &ImageSetConfig, wanted: &Versions) -> Presence {
     if !set.is_certain() {
         return Presence::Possible;
     }
@@ -72,7 +72,7 @@ fn versions_of(channel: &Channel) -> Versions {
 }
 
 /// Each thing that the sets ask for, such as "4.19.2 to 4.19.5".
-pub fn describe<'a>(sets: impl IntoIterator<Item = &'a ImageSet>) -> Vec<String> {
+pub fn describe<'a>(sets: impl IntoIterator<Item = &'a ImageSetConfig>) -> Vec<String> {
     let mut descriptions = Vec::new();
     for set in sets {
         descriptions.extend(set.channels.iter().map(describe_channel));

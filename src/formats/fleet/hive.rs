@@ -82,13 +82,6 @@ impl DeployedPlatform {
     }
 }
 
-/// `spec.releaseImage` of a ClusterImageSet.
-pub fn image_of_set(image_set: &Object) -> Field<String> {
-    let decoder = Decoder::new(&image_set.file, KeyCase::Exact);
-    let root = decoder.root(&image_set.node);
-    root.get("spec").get("releaseImage").text()
-}
-
 fn known_text(cursor: &Cursor) -> Option<Field<String>> {
     let written = cursor.written()?;
     if written.is_empty() || holds_placeholder(written) || holds_bare_name(written) {

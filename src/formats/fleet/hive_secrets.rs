@@ -23,7 +23,9 @@ pub struct PullSecret {
 
 /// A file that `secretGenerator` puts into a Secret.
 pub struct WrappedFile {
-    pub secret_name: String,
+    pub secret_name: Field<String>,
+    /// Kustomize appends a hash of the contents to that name.
+    pub gets_hash: bool,
     /// The key under which the Secret holds it.
     pub key: Field<String>,
     /// Relative to the kustomization's folder.
@@ -71,27 +73,43 @@ fn wrapped_files(kustomization: &Input) -> Vec<WrappedFile> {
     };
     let decoder = Decoder::new(&kustomization.file, KeyCase::Exact);
     let mut wrapped_files = Vec::new();
-    for generator in decoder.root(document).get("secretGenerator").items() {
+    let root = decoder.root(document);
+    let keeps_all_names = disables_hash(&root.get("generatorOptions"));
+    for generator in root.get("secretGenerator").items() {
         let secret_name = generator.get("name").text();
+        // Such an entry changes the Secret of a base, which may have disabled the hash.
+        let changes_base = matches!(
+            generator.get("behavior").written(),
+            Some("merge" | "replace")
+        );
+        let keeps_name = keeps_all_names || disables_hash(&generator.get("options"));
         for entry in generator.get("files").items() {
-            wrapped_files.extend(WrappedFile::read(&secret_name, &entry));
+            let Some((key, path)) = key_and_path(&entry) else {
+                continue;
+            };
+            wrapped_files.push(WrappedFile {
+                secret_name: secret_name.clone(),
+                gets_hash: !keeps_name && !changes_base,
+                key: entry.field(key),
+                path,
+            });
         }
     }
     wrapped_files
 }
 
-impl WrappedFile {
-    /// An entry is `KEY=PATH`, or a path whose last part is the key.
-    fn read(secret_name: &str, entry: &Cursor) -> Option<Self> {
-        let written = entry.written()?;
-        let (key, path) = match written.split_once('=') {
-            Some(key_and_path) => key_and_path,
-            None => (written.rsplit('/').next()?, written),
-        };
-        Some(Self {
-            secret_name: secret_name.to_owned(),
-            key: entry.field(key.to_owned()),
-            path: path.to_owned(),
-        })
-    }
+/// A placeholder may become `true`.
+fn disables_hash(options: &Cursor) -> bool {
+    let setting = options.get("disableNameSuffixHash");
+    setting.exists() && setting.written() != Some("false")
+}
+
+/// An entry of `files` is `KEY=PATH`, or a path whose last part is the key.
+fn key_and_path(entry: &Cursor) -> Option<(String, String)> {
+    let written = entry.written()?;
+    let (key, path) = match written.split_once('=') {
+        Some(key_and_path) => key_and_path,
+        None => (written.rsplit('/').next()?, written),
+    };
+    Some((key.to_owned(), path.to_owned()))
 }

@@ -1,14 +1,27 @@
 //! Which release a ClusterImageSet or a release image stands for.
 
 use crate::cluster::release::Release;
+use crate::formats::kubernetes::manifest::Object;
+use crate::source::{Decoder, Field, KeyCase};
 
-/// The release in an image's tag, as in `quay.io/openshift-release-dev/ocp-release:4.19.3-x86_64`.
-/// A digest gives none.
-pub fn release_of_image(image: &str) -> Option<Release> {
+/// `spec.releaseImage` of a ClusterImageSet.
+pub fn image_of_set(image_set: &Object) -> Field<String> {
+    let decoder = Decoder::new(&image_set.file, KeyCase::Exact);
+    let root = decoder.root(&image_set.node);
+    root.get("spec").get("releaseImage").text()
+}
+
+/// The tag of an image, as in `quay.io/openshift-release-dev/ocp-release:4.19.3-x86_64`.
+pub fn tag_of(image: &str) -> Option<&str> {
     let without_digest = image.split('@').next()?;
     let last_segment = without_digest.rsplit('/').next()?;
     let (_, tag) = last_segment.split_once(':')?;
-    release_in_name(tag)
+    Some(tag)
+}
+
+/// The release in an image's tag. A digest gives none.
+pub fn release_of_image(image: &str) -> Option<Release> {
+    release_in_name(tag_of(image)?)
 }
 
 /// The release that a name such as `img4.19.3-x86-64-appsub` or `openshift-v4.19` suggests.

@@ -9,7 +9,7 @@ pub mod hive_secrets;
 pub mod image_set;
 mod unreadable;
 
-pub use unreadable::assisted_kinds_in;
+pub use unreadable::{assisted_kinds_in, config_secrets_in, unrendered_deployment};
 
 use super::kubernetes::manifest::Object;
 use super::unusable::Unusable;
@@ -129,7 +129,7 @@ fn in_openshift_template(input: &Input) -> Option<Unusable> {
         "check the result: `oc process --local -f FILE -o yaml | shiftcheck check -`",
     );
     if kinds.iter().any(|kind| kind.describes_cluster()) {
-        return Some(unusable.holding(unreadable::unread_cluster("")));
+        return Some(unusable.holding(unreadable::unread_cluster()));
     }
     Some(unusable)
 }

@@ -1,12 +1,12 @@
 //! The input and the output of oc-mirror.
 
-mod image_set;
+mod image_set_config;
 mod mirror_set;
 mod version;
 
 use std::sync::Arc;
 
-pub use image_set::{Channel, ImageSet};
+pub use image_set_config::{Channel, ImageSetConfig};
 pub use mirror_set::MirrorSet;
 pub use version::Version;
 
@@ -19,7 +19,7 @@ use crate::source::{File, Unreadable};
 
 #[derive(Debug, Clone)]
 pub enum MirrorDocument {
-    ImageSet(Arc<ImageSet>),
+    ImageSetConfig(Arc<ImageSetConfig>),
     MirrorSet(Arc<MirrorSet>),
 }
 
@@ -35,9 +35,9 @@ pub fn read(input: &Input) -> Vec<Document> {
     let mut documents = Vec::new();
     for node in input.all_object_nodes() {
         let kind = node_at(node, "kind").and_then(Node::text);
-        if kind == Some(image_set::KIND) {
-            let image_set = ImageSet::read(&input.file, node);
-            documents.push(MirrorDocument::ImageSet(Arc::new(image_set)));
+        if kind == Some(image_set_config::KIND) {
+            let image_set_config = ImageSetConfig::read(&input.file, node);
+            documents.push(MirrorDocument::ImageSetConfig(Arc::new(image_set_config)));
         } else if let Some(set) = kind.and_then(|kind| MirrorSet::read(&input.file, node, kind)) {
             documents.push(MirrorDocument::MirrorSet(Arc::new(set)));
         }
@@ -47,7 +47,7 @@ pub fn read(input: &Input) -> Vec<Document> {
 
 fn kinds() -> impl Iterator<Item = &'static str> {
     let of_mirror_sets = mirror_set::KINDS.iter().map(|kind| kind.name);
-    of_mirror_sets.chain([image_set::KIND])
+    of_mirror_sets.chain([image_set_config::KIND])
 }
 
 /// A file that does not parse still shows what it was meant to be.
@@ -61,7 +61,7 @@ fn explain_fault(file: &File, fault: &Unreadable) -> Option<Document> {
             "check the rendered file",
         ),
         // The install does not depend on the output, so a fault in that fails nothing.
-        Unreadable::Malformed(malformed) if kind != image_set::KIND => {
+        Unreadable::Malformed(malformed) if kind != image_set_config::KIND => {
             Unusable::of_fault(malformed).holding(Content::Other)
         }
         _ => return Some(Document::Unreadable(MeantAs::Other, fault.clone())),

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::cluster::release::Release;
+use crate::formats::fleet::image_set::tag_of;
 
 /// Such as `4.19.5`. A suffix such as `-rc.1` or `-x86_64` is dropped.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,10 +27,7 @@ impl Version {
 
     /// The version in an image's tag. A digest gives none.
     pub fn of_image(image: &str) -> Option<Self> {
-        let without_digest = image.split('@').next()?;
-        let last_segment = without_digest.rsplit('/').next()?;
-        let (_, tag) = last_segment.split_once(':')?;
-        Self::parse(tag)
+        Self::parse(tag_of(image)?)
     }
 
     pub fn first_of(release: Release) -> Self {

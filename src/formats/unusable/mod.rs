@@ -51,6 +51,8 @@ pub enum Content {
         /// `None` if the object does not show it.
         platform: Option<PlatformKind>,
     },
+    /// A template of a ClusterDeployment, so an install-config beside it is for Hive.
+    DeploymentTemplate,
     /// Source code for a cloud's network. It is no gap if an export that was made from it is read.
     Source(SourceCode),
     Export,

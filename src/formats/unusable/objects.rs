@@ -4,14 +4,16 @@ use super::{Content, Unusable};
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::install_config::{self, PlatformKind};
 use crate::formats::kubernetes::manifest::{decode_secret_data, node_at};
+use crate::formats::template::holds_placeholder;
 use crate::formats::{Document, Input, fleet};
 use crate::source::Shown;
 use crate::source::yaml::Node;
 
 /// Each of these has a cluster installed.
 const DEPLOYMENT_KINDS: [&str; 2] = ["HostedCluster", "ImageClusterInstall"];
-/// Each of these has Hive install a cluster from an install-config, which may be kept elsewhere.
-const SUPPORTING_KINDS: [&str; 2] = ["ClusterDeployment", "ClusterPool"];
+/// It has Hive install clusters from an install-config, which may be kept elsewhere.
+const POOL_KIND: &str = "ClusterPool";
+const HIVE_KIND: &str = "ClusterDeployment";
 
 pub fn read(input: &Input) -> Vec<Document> {
     if !input.may_be_yaml_or_json() || !may_hold_such_object(&input.file.text) {
@@ -21,6 +23,13 @@ pub fn read(input: &Input) -> Vec<Document> {
     let objects = input.all_object_nodes();
     for object in &objects {
         found.extend(hidden_install_config(object));
+    }
+    // `fleet::read` accounts for a ClusterDeployment in a file that does not parse.
+    if input.yaml().fault.is_none() {
+        let has_template = objects.len() > input.object_nodes().count();
+        for object in &objects {
+            found.extend(unpaired_deployment(object, has_template));
+        }
     }
     found.extend(unread_kinds(input, &objects));
     found.into_iter().map(Document::Unusable).collect()
@@ -32,7 +41,7 @@ fn may_hold_such_object(text: &str) -> bool {
     let mut kinds = holders
         .iter()
         .chain(&DEPLOYMENT_KINDS)
-        .chain(&SUPPORTING_KINDS);
+        .chain(&[POOL_KIND, HIVE_KIND]);
     text.contains("kind") && kinds.any(|kind| text.contains(kind))
 }
 
@@ -121,8 +130,6 @@ fn is_install_config(text: &str) -> bool {
 /// The objects for which there is no reader. There is an entry for each cluster among them, or else
 /// one for them all.
 fn unread_kinds(input: &Input, objects: &[&Node]) -> Vec<Unusable> {
-    let mut objects = objects.to_vec();
-    objects.retain(|object| !is_deployment_without_install_config(object));
     let mut kinds: Vec<&str> = objects.iter().copied().filter_map(kind_of).collect();
     let mut clusters: Vec<_> = objects.iter().copied().filter_map(deployment).collect();
     // A template may not parse, and still shows what it will become.
@@ -130,7 +137,7 @@ fn unread_kinds(input: &Input, objects: &[&Node]) -> Vec<Unusable> {
         let lines = input.file.text.lines();
         kinds.extend(lines.filter_map(|line| Some(line.strip_prefix("kind:")?.trim())));
     }
-    kinds.retain(|kind| DEPLOYMENT_KINDS.contains(kind) || SUPPORTING_KINDS.contains(kind));
+    kinds.retain(|kind| DEPLOYMENT_KINDS.contains(kind) || *kind == POOL_KIND);
     kinds.sort_unstable();
     kinds.dedup();
     if kinds.is_empty() {
@@ -158,26 +165,56 @@ fn unread_kinds(input: &Input, objects: &[&Node]) -> Vec<Unusable> {
         .collect()
 }
 
-/// It goes with an AgentClusterInstall, so `project/fleets` accounts for it.
-fn is_deployment_without_install_config(object: &Node) -> bool {
-    kind_of(object) == Some("ClusterDeployment") && node_at(object, "spec.provisioning").is_none()
+/// What to say of a ClusterDeployment, unless `project/fleets` finds its install-config. One with no
+/// `provisioning` goes with an AgentClusterInstall, and is accounted for there.
+fn unpaired_deployment(object: &Node, is_in_template: bool) -> Option<Unusable> {
+    if kind_of(object)? != HIVE_KIND {
+        return None;
+    }
+    let provisioning = node_at(object, "spec.provisioning")?;
+    let Some(secret) = text_at(provisioning, "installConfigSecretRef.name") else {
+        let reason = "has a ClusterDeployment that names no install-config";
+        let next_step = "name its Secret in `provisioning.installConfigSecretRef`";
+        return Some(Unusable::new(reason, next_step));
+    };
+    let unusable = if is_in_template {
+        Unusable::new(
+            "has a ClusterDeployment in a Template",
+            "check the result: `oc process --local -f FILE -o yaml | shiftcheck check -`",
+        )
+    } else if holds_placeholder(secret) {
+        fleet::unrendered_deployment()
+    } else {
+        Unusable::new(
+            "has a ClusterDeployment whose install-config was not found",
+            format!(
+                "supply the Secret {}, under exactly that name",
+                quote(secret)
+            ),
+        )
+    };
+    Some(unusable.holding(Content::Deployment {
+        secret: Some(Shown::new(secret)),
+        name: name_of(object),
+        platform: platform_of_hive_cluster(object),
+    }))
 }
 
 fn deployment(object: &Node) -> Option<Content> {
-    let kind = kind_of(object)?;
-    let secret = text_at(object, "spec.provisioning.installConfigSecretRef.name").map(Shown::new);
-    let platform = match kind {
-        "ClusterDeployment" if secret.is_some() => platform_of_hive_cluster(object),
+    let platform = match kind_of(object)? {
         "HostedCluster" => None,
         "ImageClusterInstall" => Some(PlatformKind::BareMetal),
         _ => return None,
     };
-    let name = Shown::new(text_at(object, "metadata.name").unwrap_or_default());
     Some(Content::Deployment {
-        secret,
-        name,
+        secret: None,
+        name: name_of(object),
         platform,
     })
+}
+
+fn name_of(object: &Node) -> Shown {
+    Shown::new(text_at(object, "metadata.name").unwrap_or_default())
 }
 
 /// Hive has the same keys under `platform` as an install-config.

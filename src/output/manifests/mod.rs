@@ -80,6 +80,11 @@ impl<'a> ManifestPlan<'a> {
             self.remarks.push(remark.to_owned());
         }
         if self.changes.is_empty() {
+            if cluster.method() == Method::Assisted {
+                let remark = "only logins are written for a hub's cluster; name the file with its \
+                              users, or list it under `inputs` in shiftcheck.yaml";
+                self.remarks.push(remark.to_owned());
+            }
             return;
         }
         let dir = paths::name(self.dir);

@@ -9,6 +9,7 @@ use super::machines::{self, inventory_balancer};
 use super::members::Members;
 use super::names::require_site;
 use super::open_points::{OpenPoints, comment};
+use crate::formats::fleet::FleetKind;
 use crate::net::{Addresses, shortest};
 use crate::site::ClusterSite;
 use crate::site::needs::{Front, Service};
@@ -72,11 +73,26 @@ pub fn configuration(site: &ClusterSite) -> Result<Fix> {
     Ok(open.into_fix(HEADER, '#', &body))
 }
 
+fn how_to_use_own_balancer(site: &ClusterSite) -> &'static str {
+    let objects = site.ocp4().and_then(|cluster| cluster.hub_objects.as_ref());
+    match objects.map(|objects| objects.kind) {
+        None => "set `loadBalancer: {type: UserManaged}` in the platform's block",
+        Some(FleetKind::ClusterInstance) => {
+            "set `platformType: None`, and remove `apiVIPs` and `ingressVIPs`"
+        }
+        Some(FleetKind::SiteConfig) => {
+            "describe it as a ClusterInstance with `platformType: None` and no virtual IPs"
+        }
+        Some(_) => "set `loadBalancer: {type: UserManaged}` in the AgentClusterInstall's `spec`",
+    }
+}
+
 fn require_balancer(site: &ClusterSite) -> Result<()> {
     match site.needs.front {
         Front::VirtualIps => bail!(
             "the cluster needs no load balancer, as its nodes hold the virtual IPs themselves; to \
-             use your own, set `loadBalancer: {{type: UserManaged}}` in the platform's block"
+             use your own, {}",
+            how_to_use_own_balancer(site)
         ),
         Front::Machine if inventory_balancer(site).is_some() => {
             bail!("openshift-ansible itself configures HAProxy on the host in the group `lb`")

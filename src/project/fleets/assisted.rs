@@ -16,7 +16,7 @@ use crate::formats::fleet::{self, FleetKind};
 use crate::formats::install_config::PlatformKind;
 use crate::formats::unusable::Unusable;
 use crate::project::loader::Loader;
-use crate::project::{Installer, UnreadCluster, UnreadFile};
+use crate::project::{Installer, UnreadCluster, UnreadFile, agent_mirror};
 use crate::source::paths;
 use crate::threads;
 
@@ -117,6 +117,8 @@ impl Loader<'_> {
         cluster.hosts = generated.hosts;
         cluster.ntp_sources = generated.ntp_sources;
         cluster.hub_objects = Some(Box::new(generated.install));
+        cluster.hub_release_image = plan.release_image(objects);
+        agent_mirror::note_ready_files(&mut cluster, folder);
         if let Source::AgentClusterInstall(group) = &plan.source {
             let mut seen = HashSet::from([&main.object.file.name]);
             for name in group.all().map(|found| &found.object.file.name) {

@@ -4,30 +4,20 @@
 //! that `secretGenerator` wraps in it, or else is a plain file in the ClusterDeployment's folder.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::kustomize::Kustomizations;
 use super::nearby::NearestByName;
+use super::secret_sources::{ConfigSecret, SecretSources};
 use super::{FleetObjects, FoundObject};
 use crate::cluster::hive::HiveInstall;
 use crate::cluster::release::ReleaseChoice;
-use crate::formats::fleet::hive::{ClusterDeployment, image_of_set};
-use crate::formats::fleet::hive_secrets::{PullSecret, SecretSource, WrappedFile};
+use crate::formats::fleet::hive::ClusterDeployment;
 use crate::formats::fleet::{FleetKind, image_set};
 use crate::formats::install_config::{InstallConfig, Wrapper};
-use crate::formats::unusable::Content;
+use crate::formats::unusable::{Content, Unusable};
 use crate::project::Candidate;
 use crate::project::binding::{SupportingDocument, SupportingFile};
-use crate::source::{Field, paths};
-
-/// What the kustomizations and the pull secrets' Secrets among the files say.
-#[derive(Default)]
-pub struct SecretSources {
-    pull_secrets: Vec<PullSecret>,
-    pull_secrets_by_name: NearestByName,
-    /// By the path of the file that is wrapped.
-    wrapped_files: HashMap<PathBuf, WrappedFile>,
-}
 
 /// An install-config, with the file that holds it.
 pub struct FoundConfig<'a> {
@@ -46,57 +36,8 @@ struct FoundDeployment<'a> {
     deployment: ClusterDeployment,
     /// A kustomization changes it, so its values may not be the ones that Hive gets.
     is_patched: bool,
-}
-
-/// The Secret that holds an install-config.
-struct ConfigSecret<'a> {
-    name: &'a str,
-    namespace: &'a str,
-    key: &'a Field<String>,
-}
-
-impl SecretSources {
-    pub fn add(&mut self, candidate: &Candidate, source: SecretSource) {
-        match source {
-            SecretSource::PullSecret(secret) => {
-                let position = self.pull_secrets.len();
-                let by_name = &mut self.pull_secrets_by_name;
-                by_name.add(position, &secret.name, &secret.namespace, &candidate.path);
-                self.pull_secrets.push(secret);
-            }
-            SecretSource::WrappedFile(wrapped) => {
-                let path = paths::absolute(&candidate.cluster_folder().join(&wrapped.path));
-                self.wrapped_files.insert(path, wrapped);
-            }
-        }
-    }
-
-    fn secret_of<'a>(&'a self, found: &FoundConfig<'a>) -> Option<ConfigSecret<'a>> {
-        if let Wrapper::Secret(name) = &found.config.container {
-            let entry = found.config.data_entry.as_ref()?;
-            return Some(ConfigSecret {
-                name,
-                namespace: &entry.namespace,
-                key: &entry.key,
-            });
-        }
-        let wrapped = self.wrapped_files.get(&found.candidate.path)?;
-        Some(ConfigSecret {
-            name: &wrapped.secret_name,
-            namespace: "",
-            key: &wrapped.key,
-        })
-    }
-
-    fn pull_secret_of(&self, deployed: &FoundDeployment) -> Option<&PullSecret> {
-        let name = &deployed.deployment.pull_secret;
-        let namespace = &deployed.found.object.id.namespace;
-        let file = &deployed.found.candidate.path;
-        match self.pull_secrets_by_name.nearest(name, namespace, file) {
-            [only] => Some(&self.pull_secrets[*only]),
-            _ => None,
-        }
-    }
+    /// A kustomization may update the names of the Secrets that it refers to.
+    may_follow_renames: bool,
 }
 
 /// Returns an answer for each of `configs`. The ClusterDeployments that were paired are taken out of
@@ -118,6 +59,7 @@ pub fn pair_with_deployments(
                 found,
                 deployment,
                 is_patched,
+                may_follow_renames: kustomizations.may_update_references_in(found),
             });
         }
     }
@@ -132,6 +74,7 @@ pub fn pair_with_deployments(
         pairings.push(deployed.map(|deployed| describe(config, deployed, objects, sources)));
     }
     mark_as_read(&paired, supporting_files);
+    explain_patches(objects, kustomizations, supporting_files);
     pairings
 }
 
@@ -141,48 +84,64 @@ fn pair_by_secret(
     deployments: &[FoundDeployment],
     sources: &SecretSources,
 ) -> Vec<Option<usize>> {
-    let mut by_secret = NearestByName::default();
-    for (position, deployed) in deployments.iter().enumerate() {
-        let namespace = &deployed.found.object.id.namespace;
-        let file = &deployed.found.candidate.path;
-        by_secret.add(
-            position,
-            &deployed.deployment.config_secret,
-            namespace,
-            file,
-        );
-    }
-
+    let index = DeploymentIndex::of(deployments);
     let mut positions = Vec::new();
     for config in configs {
-        let position = sources.secret_of(config).and_then(|secret| {
-            let nearest = by_secret.nearest(secret.name, secret.namespace, &config.candidate.path);
-            choose(config, &secret, nearest, deployments)
-        });
-        positions.push(position);
+        let secret = config.secret(sources);
+        positions.push(secret.and_then(|secret| index.choose(config, &secret)));
     }
     positions
 }
 
-/// Many clusters give their Secrets one name, so that name alone does not prove a pair.
-fn choose(
-    config: &FoundConfig,
-    secret: &ConfigSecret,
-    nearest: &[usize],
-    deployments: &[FoundDeployment],
-) -> Option<usize> {
-    let &[only] = nearest else {
-        let mut positions = nearest.iter().copied();
-        return positions.find(|&position| deployments[position].has_name_of(config));
-    };
-    let deployed = &deployments[only];
-    let is_beside = deployed.folder() == config.candidate.cluster_folder();
-    let shares_namespace =
-        !secret.namespace.is_empty() && secret.namespace == deployed.found.object.id.namespace;
-    let name_may_agree = deployed.deployment.cluster_name.is_none()
-        || deployed.has_name_of(config)
-        || deployed.is_patched;
-    (is_beside || shares_namespace || name_may_agree).then_some(only)
+/// The positions of the ClusterDeployments, by the name of their install-config's Secret.
+struct DeploymentIndex<'a> {
+    deployments: &'a [FoundDeployment<'a>],
+    all: NearestByName,
+    by_cluster_name: HashMap<&'a str, NearestByName>,
+}
+
+impl<'a> DeploymentIndex<'a> {
+    fn of(deployments: &'a [FoundDeployment<'a>]) -> Self {
+        let mut all = NearestByName::default();
+        let mut by_cluster_name: HashMap<&str, NearestByName> = HashMap::new();
+        for (position, deployed) in deployments.iter().enumerate() {
+            let secret = &deployed.deployment.config_secret;
+            let namespace = &deployed.found.object.id.namespace;
+            let file = &deployed.found.candidate.path;
+            all.add(position, secret, namespace, file);
+            if let Some(name) = &deployed.deployment.cluster_name {
+                let of_name = by_cluster_name.entry(name.as_str()).or_default();
+                of_name.add(position, secret, namespace, file);
+            }
+        }
+        Self {
+            deployments,
+            all,
+            by_cluster_name,
+        }
+    }
+
+    /// Many clusters give their Secrets one name, so that name alone does not prove a pair.
+    fn choose(&self, config: &FoundConfig, secret: &ConfigSecret) -> Option<usize> {
+        let file = &config.candidate.path;
+        let nearest = self.all.nearest(secret.name, secret.namespace, file);
+        let &[only] = nearest else {
+            let of_name = self.by_cluster_name.get(config.config.name.as_str())?;
+            let position = of_name
+                .nearest(secret.name, secret.namespace, file)
+                .first()?;
+            // A namesake that lies further away is another cluster's. The positions are in order.
+            return nearest.binary_search(position).is_ok().then_some(*position);
+        };
+        let deployed = &self.deployments[only];
+        let is_beside = deployed.folder() == config.candidate.cluster_folder();
+        let shares_namespace =
+            !secret.namespace.is_empty() && secret.namespace == deployed.found.object.id.namespace;
+        let name_may_agree = deployed.deployment.cluster_name.is_none()
+            || deployed.has_name_of(config)
+            || deployed.is_patched;
+        (is_beside || shares_namespace || name_may_agree).then_some(only)
+    }
 }
 
 /// Pairs the plain files that no kustomization is seen to wrap. In a folder with several of them,
@@ -212,7 +171,7 @@ fn pair_by_folder(
     let mut plain_files: HashMap<&Path, Vec<usize>> = HashMap::new();
     for (index, found) in configs.iter().enumerate() {
         let is_plain = found.config.container == Wrapper::File;
-        if is_plain && sources.secret_of(found).is_none() {
+        if is_plain && found.secret(sources).is_none() {
             let folder = found.candidate.cluster_folder();
             plain_files.entry(folder).or_default().push(index);
         }
@@ -237,9 +196,11 @@ fn describe(
     sources: &SecretSources,
 ) -> HivePairing {
     let deployment = &deployed.deployment;
+    let secret = config.secret(sources);
     let mut install = HiveInstall {
         deployment: deployment.clone(),
-        config_key: sources.secret_of(config).map(|secret| secret.key.clone()),
+        config_key: secret.as_ref().map(|secret| secret.key.clone()),
+        hashed_secret_name: None,
         release_image: None,
         pull_secret_registries: None,
         may_be_patched: deployed.is_patched,
@@ -250,7 +211,10 @@ fn describe(
         return HivePairing { install, release };
     }
 
-    if let Some(secret) = sources.pull_secret_of(deployed) {
+    if !deployed.may_follow_renames {
+        install.hashed_secret_name = secret.and_then(|secret| secret.hashed_name.cloned());
+    }
+    if let Some(secret) = sources.pull_secret(deployed.found, &deployment.pull_secret) {
         install.pull_secret_registries = Some(secret.registries.clone());
         install.files.push(secret.file_name.clone());
     }
@@ -261,7 +225,7 @@ fn describe(
     }
     let set_name = &deployment.image_set;
     if let Some(set) = objects.referenced_by(deployed.found, FleetKind::ClusterImageSet, set_name) {
-        install.release_image = image_of_set(&set.object).if_set().cloned();
+        install.release_image = image_set::image_of_set(&set.object).if_set().cloned();
         install.files.push(set.object.file.name.clone());
     }
     let release = objects.release_of_image_set(deployed.found, set_name);
@@ -288,6 +252,37 @@ fn mark_as_read(paired: &[&FoundDeployment], supporting_files: &mut Vec<Supporti
             _ => true,
         }
     });
+}
+
+/// A patch is paired with nothing, even if the Secret that it names is among the files.
+fn explain_patches(
+    objects: &FleetObjects,
+    kustomizations: &Kustomizations,
+    supporting_files: &mut [SupportingFile],
+) {
+    let mut patch_files = HashSet::new();
+    for found in objects.of_kind(FleetKind::ClusterDeployment) {
+        if kustomizations.is_patch(found) {
+            patch_files.insert(&found.candidate.path);
+        }
+    }
+    for file in supporting_files {
+        if let SupportingDocument::Unusable(unusable) = &mut file.document
+            && patch_files.contains(&file.path)
+        {
+            let patch = Unusable::new(
+                "is a Kustomize patch of a ClusterDeployment",
+                "check the result: `kustomize build FOLDER | shiftcheck check -`",
+            );
+            *unusable = patch.holding(unusable.content.clone());
+        }
+    }
+}
+
+impl<'a> FoundConfig<'a> {
+    fn secret(&self, sources: &'a SecretSources) -> Option<ConfigSecret<'a>> {
+        sources.secret_of(self.candidate, self.config)
+    }
 }
 
 impl FoundDeployment<'_> {

@@ -16,6 +16,8 @@ use crate::threads;
 const PATCH_LISTS: [&str; 3] = ["patches", "patchesJson6902", "patchesStrategicMerge"];
 /// A patch that has none of these words changes nothing that is checked.
 const CHECKED_WORDS: [&str; 3] = ["spec", "agent-install", "bmac"];
+/// Each of these can make Kustomize update a reference to a Secret that it has renamed.
+const REFERENCE_KEYS: [&str; 4] = ["configurations", "crds", "replacements", "transformers"];
 
 #[derive(Default)]
 pub struct Kustomizations {
@@ -29,6 +31,7 @@ enum Change {
     /// With no name, it is a patch of every object of the kind.
     Patch(FleetKind, Option<String>),
     Labels,
+    References,
 }
 
 #[derive(Default)]
@@ -80,6 +83,10 @@ impl Kustomizations {
         self.has(found, &Change::Labels)
     }
 
+    pub fn may_update_references_in(&self, found: &FoundObject) -> bool {
+        self.has(found, &Change::References)
+    }
+
     fn has(&self, found: &FoundObject, change: &Change) -> bool {
         let places = found.candidate.path.ancestors();
         let mut changes = places.filter_map(|place| self.changes.get(place));
@@ -102,6 +109,11 @@ impl Kustomization {
         }
         if root.get("commonLabels").is_some() || root.get("labels").is_some() {
             kustomization.changes.push(Change::Labels);
+        }
+        if items_of(&root, &REFERENCE_KEYS).next().is_some() {
+            kustomization.changes.push(Change::References);
+            // A base that has no objects is there to configure those that build on it.
+            kustomization.is_component |= kustomization.resources.is_empty();
         }
         for patch in items_of(&root, &PATCH_LISTS) {
             kustomization.add_patch(patch, supplied_paths);

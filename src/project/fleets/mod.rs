@@ -7,7 +7,9 @@ mod kustomize;
 mod nearby;
 mod objects;
 mod plans;
+mod secret_sources;
 mod selection;
 
 pub use kustomize::Kustomizations;
 pub use objects::{FleetObjects, FoundObject};
+pub use secret_sources::SecretSources;

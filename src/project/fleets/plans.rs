@@ -12,9 +12,10 @@ use crate::formats::fleet::FleetKind;
 use crate::formats::fleet::assisted::{
     GeneratedCluster, read_agent_cluster_install, read_cluster_instance, read_site_config_entry,
 };
+use crate::formats::fleet::image_set::image_of_set;
 use crate::formats::unusable::Unusable;
-use crate::source::Shown;
 use crate::source::yaml::Node;
+use crate::source::{Field, Shown};
 
 /// How the names of the templates start that a ClusterInstance is read by.
 const STOCK_TEMPLATES: &str = "ai-cluster-templates-v";
@@ -169,11 +170,19 @@ impl PendingCluster<'_> {
     }
 
     pub fn release(&self, objects: &FleetObjects) -> Option<ReleaseChoice> {
+        objects.release_of_image_set(self.main, self.image_set_name()?)
+    }
+
+    pub fn release_image(&self, objects: &FleetObjects) -> Option<Field<String>> {
+        let name = self.image_set_name()?;
+        let set = objects.referenced_by(self.main, FleetKind::ClusterImageSet, name)?;
+        image_of_set(&set.object).if_set().cloned()
+    }
+
+    fn image_set_name(&self) -> Option<&str> {
         let object = &self.main.object;
-        let image_set = self
-            .in_site_config_entry("clusterImageSetNameRef")
+        self.in_site_config_entry("clusterImageSetNameRef")
             .or(object.text("spec.clusterImageSetNameRef"))
-            .or(object.text("spec.imageSetRef.name"))?;
-        objects.release_of_image_set(self.main, image_set)
+            .or(object.text("spec.imageSetRef.name"))
     }
 }

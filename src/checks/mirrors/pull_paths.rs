@@ -1,7 +1,9 @@
 //! Where an install-config sends the pulls from each of the release's two repositories.
 
+use super::sources_to_paste::RELEASE_PATH;
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
+use crate::formats::fleet::image_set::tag_of;
 use crate::formats::install_config::{ImageSource, ReleaseRepositories, Repository};
 use crate::formats::template::{holds_bare_name, holds_placeholder};
 use crate::source::Field;
@@ -35,23 +37,51 @@ pub fn has_plain_mirrors(cluster: &Ocp4Cluster) -> bool {
         && !mirrors.sources().any(is_malformed)
 }
 
+/// Whether the files show that the cluster takes its release from a mirror.
+pub fn uses_mirror(cluster: &Ocp4Cluster) -> bool {
+    let mirrors = &cluster.config.mirrors;
+    mirrors.cover_components()
+        || mirrors.release_source().is_some()
+        || names_mirrored_image(cluster)
+}
+
+/// Whether the release image is named where oc-mirror's output has it, or else at its usual path.
+pub fn names_mirrored_image(cluster: &Ocp4Cluster) -> bool {
+    let Some(image) = cluster.release_image() else {
+        return false;
+    };
+    let mut repository = image.split('@').next().unwrap_or_default();
+    if let Some(tag) = tag_of(image) {
+        repository = repository
+            .strip_suffix(&format!(":{tag}"))
+            .unwrap_or(repository);
+    }
+    let copies = cluster
+        .mirror_files
+        .copies_of(ReleaseRepositories::OF_OPENSHIFT.release);
+    if copies.is_empty() {
+        return repository.ends_with(RELEASE_PATH);
+    }
+    copies.iter().any(|copy| copy.is(repository))
+}
+
 fn is_malformed(entry: &ImageSource) -> bool {
     let mut repositories = entry.mirrors.iter().chain([&entry.source]);
     repositories.any(|repository| repository.fault().is_some())
 }
 
-/// The release image's route comes first. It is left out if Hive pulls that image from elsewhere.
-pub fn routes<'a>(
+/// The release image's repository comes first. It is left out if the files name an image elsewhere.
+pub fn pull_paths<'a>(
     cluster: &'a Ocp4Cluster,
     repositories: &ReleaseRepositories,
 ) -> Vec<PullPath<'a>> {
-    let mut routes = Vec::new();
+    let mut paths = Vec::new();
     let image = cluster.release_image();
     if image.is_none_or(|image| image.starts_with(repositories.release)) {
-        routes.push(PullPath::of(cluster, repositories.release));
+        paths.push(PullPath::of(cluster, repositories.release));
     }
-    routes.push(PullPath::of(cluster, repositories.components));
-    routes
+    paths.push(PullPath::of(cluster, repositories.components));
+    paths
 }
 
 impl<'a> PullPath<'a> {

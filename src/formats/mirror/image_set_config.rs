@@ -19,7 +19,7 @@ const OTHER_CONTENT: [&str; 5] = [
 ];
 
 #[derive(Debug)]
-pub struct ImageSet {
+pub struct ImageSetConfig {
     pub at: Location,
     /// Its `apiVersion` is that of oc-mirror v2. Any other file may be for either version.
     pub is_for_v2: bool,
@@ -46,7 +46,7 @@ pub struct Channel {
     pub is_full: bool,
 }
 
-impl ImageSet {
+impl ImageSetConfig {
     pub(super) fn read(file: &Arc<File>, node: &Node) -> Self {
         let decoder = Decoder::new(file, KeyCase::Any);
         let root = decoder.root(node);
@@ -102,9 +102,10 @@ impl ImageSet {
         of_channel.or(self.release_image.as_ref().map(|image| &image.at))
     }
 
-    /// Whether all that it says of releases was read, and is final.
+    /// Whether all that it says of releases was read, is final, and makes sense.
     pub fn is_certain(&self) -> bool {
-        self.placeholders.is_empty() && self.decode_issues.is_empty()
+        let has_reversed_range = self.channels.iter().any(Channel::has_reversed_range);
+        self.placeholders.is_empty() && self.decode_issues.is_empty() && !has_reversed_range
     }
 }
 
@@ -128,6 +129,13 @@ impl Channel {
         block.get("shortestPath").flag();
         block.expect_no_other_keys(&[]);
         channel
+    }
+
+    pub fn has_reversed_range(&self) -> bool {
+        match (&self.min_version, &self.max_version) {
+            (Some(min), Some(max)) => min.value > max.value,
+            _ => false,
+        }
     }
 
     /// Whether oc-mirror copies only the newest release that the channel has on the day of the run.
