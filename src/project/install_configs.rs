@@ -70,9 +70,7 @@ impl Loader<'_> {
         let unread = UnreadDeployments::among(self);
         let mut claimed = HashSet::new();
         for (pending, hive) in install_configs.into_iter().zip(pairings) {
-            if hive.is_none()
-                && let Some(broken) = self.broken_deployment_of(&pending, &unread)
-            {
+            if let Some(broken) = self.broken_deployment_of(&pending, hive.as_ref(), &unread) {
                 claimed.insert(broken);
                 self.give_up_on(pending, broken);
             } else {
@@ -85,11 +83,17 @@ impl Loader<'_> {
     fn broken_deployment_of<'u>(
         &self,
         pending: &PendingConfig,
+        hive: Option<&HivePairing>,
         unread: &'u UnreadDeployments,
     ) -> Option<&'u String> {
         let stated_method = self.request.method.or(pending.settings.method);
         if stated_method.is_some_and(|method| method != Method::Hive) {
             return None;
+        }
+        if let Some(hive) = hive {
+            let paired = &hive.install.deployment;
+            let file = &paired.at.file.name;
+            return unread.broken_instead_of(file, &pending.candidate, &paired.config_secret);
         }
         let secret = self
             .secret_sources

@@ -16,6 +16,7 @@ pub struct UnreadDeployments {
     broken_files: Vec<String>,
     broken_by_secret: HashMap<String, String>,
     broken_by_folder: HashMap<PathBuf, String>,
+    broken_by_folder_and_secret: HashMap<(PathBuf, String), String>,
     templates_by_folder: HashMap<PathBuf, String>,
 }
 
@@ -31,6 +32,9 @@ impl UnreadDeployments {
             all.broken_by_folder
                 .insert(folder_of(&file.name), file.name.clone());
             for secret in fleet::config_secrets_in(file) {
+                let key = (folder_of(&file.name), secret.to_owned());
+                all.broken_by_folder_and_secret
+                    .insert(key, file.name.clone());
                 all.broken_by_secret
                     .insert(secret.to_owned(), file.name.clone());
             }
@@ -51,6 +55,21 @@ impl UnreadDeployments {
     pub fn broken_for(&self, config: &Candidate, secret: Option<&str>) -> Option<&String> {
         let beside = self.broken_by_folder.get(config.cluster_folder());
         beside.or_else(|| self.broken_by_secret.get(secret?))
+    }
+
+    /// A broken file that does both is a better match than a ClusterDeployment in another folder.
+    pub fn broken_instead_of(
+        &self,
+        paired_file: &str,
+        config: &Candidate,
+        secret: &str,
+    ) -> Option<&String> {
+        let folder = config.cluster_folder();
+        if folder_of(paired_file) == folder {
+            return None;
+        }
+        let key = (folder.to_owned(), secret.to_owned());
+        self.broken_by_folder_and_secret.get(&key)
     }
 
     pub fn template_beside(&self, config: &Candidate) -> Option<&String> {

@@ -182,8 +182,13 @@ fn a_broken_deployment_is_the_only_finding_and_its_cluster_has_one_row() {
         .file("secrets/a.yaml", secret("", &config("eu-west-1")))
         .file("a/deployment.yaml", &broken);
     let alone = fleet().file("a/deployment.yaml", &broken);
+    let with_namesake = Rig::new()
+        .file("a/secret.yaml", secret("", &config("us-east-1")))
+        .file("a/deployment.yaml", &broken)
+        .file("b/secret.yaml", secret("", &config("eu-west-1")))
+        .file("b/deployment.yaml", deployment("name: b", "eu-west-1"));
 
-    for rig in [beside, by_secret, alone] {
+    for rig in [beside, by_secret, alone, with_namesake] {
         assert_eq!(rig.fault_rules(""), ["malformed-file"]);
         let run = rig.run("check");
         run.assert_code(1);
