@@ -20,7 +20,7 @@ pub fn explain(object: &Node) -> Option<Unusable> {
         format!("write `kind: {meant}`"),
     );
     if FleetKind::named(meant)?.describes_cluster() {
-        return Some(unusable.holding(unreadable::unread_cluster("")));
+        return Some(unusable.holding(unreadable::unread_cluster()));
     }
     Some(unusable)
 }

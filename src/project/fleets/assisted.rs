@@ -18,7 +18,7 @@ use crate::formats::fleet;
 use crate::formats::fleet::assisted::{GeneratedCluster, read_unlinked_config};
 use crate::formats::install_config::PlatformKind;
 use crate::project::loader::Loader;
-use crate::project::{Installer, UnreadCluster, UnreadFile};
+use crate::project::{Installer, UnreadCluster, UnreadFile, agent_mirror};
 use crate::source::paths;
 use crate::threads;
 
@@ -140,6 +140,8 @@ impl Loader<'_> {
         cluster.host_source = HostSource::HubObjects;
         cluster.ntp_sources = generated.ntp_sources;
         cluster.hub_objects = Some(Box::new(generated.install));
+        cluster.hub_release_image = pending.release_image(objects);
+        agent_mirror::note_ready_files(&mut cluster, folder);
         if let Source::AgentClusterInstall(group) = &pending.source {
             let mut seen = HashSet::from([&main.object.file.name]);
             for name in group.all().map(|found| &found.object.file.name) {

@@ -7,8 +7,10 @@ mod kustomize;
 mod nearby;
 mod objects;
 mod pending;
+mod secret_sources;
 mod selection;
 mod unread;
 
 pub use kustomize::Kustomizations;
 pub use objects::{FleetObjects, FoundObject};
+pub use secret_sources::SecretSources;

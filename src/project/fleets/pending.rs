@@ -12,8 +12,9 @@ use crate::formats::fleet::FleetKind;
 use crate::formats::fleet::assisted::{
     GeneratedCluster, read_agent_cluster_install, read_cluster_instance, read_site_config_entry,
 };
-use crate::source::Shown;
+use crate::formats::fleet::image_set::image_of_set;
 use crate::source::yaml::Node;
+use crate::source::{Field, Shown};
 
 /// How the names of the templates start that a ClusterInstance is read by.
 const STOCK_TEMPLATES: &str = "ai-cluster-templates-v";
@@ -161,18 +162,25 @@ impl PendingCluster<'_> {
     }
 
     pub fn release(&self, objects: &FleetObjects) -> Option<ReleaseChoice> {
+        objects.release_of_image_set(self.main, self.image_set_name(objects)?)
+    }
+
+    pub fn release_image(&self, objects: &FleetObjects) -> Option<Field<String>> {
+        let name = self.image_set_name(objects)?;
+        let set = objects.referenced_by(self.main, FleetKind::ClusterImageSet, name)?;
+        image_of_set(&set.object).if_set().cloned()
+    }
+
+    fn image_set_name<'s>(&'s self, objects: &'s FleetObjects) -> Option<&'s str> {
         // The agent-based installer loads its folder's image set, and follows no reference.
         if self.main.agent_install_directory().is_some()
             && let Some(only) = objects.only_image_set_in(self.main.folder())
-            && let Some(release) = objects.release_of_image_set(only, only.name())
         {
-            return Some(release);
+            return Some(only.name());
         }
         let object = &self.main.object;
-        let image_set = self
-            .in_site_config_entry("clusterImageSetNameRef")
+        self.in_site_config_entry("clusterImageSetNameRef")
             .or(object.text("spec.clusterImageSetNameRef"))
-            .or(object.text("spec.imageSetRef.name"))?;
-        objects.release_of_image_set(self.main, image_set)
+            .or(object.text("spec.imageSetRef.name"))
     }
 }
