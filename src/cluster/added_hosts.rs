@@ -18,7 +18,7 @@ pub enum Joins {
 
 impl Ocp4Cluster {
     /// Whether the ClusterDeployment of an assisted install says that the cluster exists.
-    pub fn is_installed_by_hub(&self) -> bool {
+    pub fn is_already_installed(&self) -> bool {
         let install = self.hub_objects.as_ref();
         self.method() == Method::Assisted && install.is_some_and(|install| install.is_installed)
     }

@@ -16,11 +16,6 @@ impl Ocp4Cluster {
         install.is_some_and(|install| install.absent_machine_network.is_some())
     }
 
-    /// The machine networks that the cluster gets. The list is empty if only the booted hosts show them.
-    pub fn machine_networks(&self) -> Vec<Field<IpNet>> {
-        self.config.networking.machine.value.clone()
-    }
-
     /// The static address of a host whose subnet holds `other`. If the hosts disagree about the size
     /// of that subnet, the widest counts.
     pub fn host_address_beside(&self, other: IpAddr) -> Option<&Field<IpNet>> {
@@ -79,13 +74,13 @@ mod tests {
         let object = cluster_instance("machineNetwork:");
         let with_dhcp = given_objects(&object).cluster();
         assert!(with_dhcp.takes_machine_network_from_hosts());
-        assert!(with_dhcp.machine_networks().is_empty());
+        assert!(with_dhcp.config.networking.machine.is_empty());
 
         let objects = with_static_hosts("networking: {}", &["192.168.10.10"]);
         let with_address = given_objects(&objects).cluster();
         assert!(with_address.takes_machine_network_from_hosts());
         assert_eq!(
-            with_address.machine_networks()[0].to_string(),
+            with_address.config.networking.machine[0].to_string(),
             "192.168.10.0/24"
         );
     }

@@ -178,9 +178,8 @@ impl Ocp4Cluster {
 
     /// Whether the files say which network the nodes are in. Only on a cloud does the default hold.
     pub fn states_node_network(&self) -> bool {
-        let mut networks = self.config.networking.machine.iter();
-        let holds =
-            networks.any(|network| !network.at.absent) || self.config.platform.is_public_cloud();
+        let mut stated = self.config.networking.stated_machine_networks();
+        let holds = stated.next().is_some() || self.config.platform.is_public_cloud();
         (holds && self.config.knows("networking")) || self.site().subnets().next().is_some()
     }
 

@@ -197,7 +197,7 @@ fn peer(name: &str, cluster: &Ocp4Cluster) -> Option<Peer> {
         "compute" => Peer::Role(Role::Compute),
         "routers" => Peer::Role(cluster.router_role()),
         "clients" => Peer::Clients,
-        "machine-network" => Peer::Range(cluster.machine_networks().first()?.trunc()),
+        "machine-network" => Peer::Range(cluster.config.networking.machine.first()?.trunc()),
         _ => match parse_cidr(name) {
             Some(range) => Peer::Range(range),
             None => Peer::Host(host_from_template(name, &cluster.config)?),

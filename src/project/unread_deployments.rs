@@ -1,7 +1,7 @@
 //! Finds the install-configs whose ClusterDeployment does not parse, or is a template.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::Candidate;
 use super::binding::SupportingDocument;
@@ -30,9 +30,9 @@ impl UnreadDeployments {
             let file = &malformed.fault.at.file;
             all.broken_files.push(file.name.clone());
             all.broken_by_folder
-                .insert(folder_of(&file.name), file.name.clone());
+                .insert(paths::folder_of_name(&file.name), file.name.clone());
             for secret in fleet::config_secrets_in(file) {
-                let key = (folder_of(&file.name), secret.to_owned());
+                let key = (paths::folder_of_name(&file.name), secret.to_owned());
                 all.broken_by_folder_and_secret
                     .insert(key, file.name.clone());
                 all.broken_by_secret
@@ -65,7 +65,7 @@ impl UnreadDeployments {
         secret: &str,
     ) -> Option<&String> {
         let folder = config.cluster_folder();
-        if folder_of(paired_file) == folder {
+        if paths::folder_of_name(paired_file) == folder {
             return None;
         }
         let key = (folder.to_owned(), secret.to_owned());
@@ -84,16 +84,13 @@ impl UnreadDeployments {
         let broken: HashSet<_> = malformed.iter().map(|it| &it.fault.at.file.name).collect();
         let with_broken_config: HashSet<_> = unread_clusters
             .filter(|cluster| broken.contains(&cluster.file))
-            .map(|cluster| folder_of(&cluster.file))
+            .map(|cluster| paths::folder_of_name(&cluster.file))
             .collect();
         for file in &self.broken_files {
-            if !claimed.contains(file) && !with_broken_config.contains(&folder_of(file)) {
+            if !claimed.contains(file) && !with_broken_config.contains(&paths::folder_of_name(file))
+            {
                 loader.project.add_unread_cluster(file.clone());
             }
         }
     }
-}
-
-fn folder_of(file_name: &str) -> PathBuf {
-    paths::folder(&paths::absolute(Path::new(file_name))).to_owned()
 }

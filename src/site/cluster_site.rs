@@ -135,8 +135,8 @@ impl<'a> ClusterSite<'a> {
     /// The machine networks of both families, unless the install-config leaves them to a default.
     pub fn stated_networks(&self) -> Addresses {
         let clusters = self.ocp4().into_iter();
-        let networks = clusters.flat_map(|cluster| cluster.config.networking.machine.iter());
-        let stated = networks.filter(|network| !network.at.absent);
+        let stated =
+            clusters.flat_map(|cluster| cluster.config.networking.stated_machine_networks());
         stated.map(|network| network.trunc()).collect()
     }
 
@@ -155,8 +155,7 @@ impl<'a> ClusterSite<'a> {
         let usual_length = if first.is_ipv4() { 24 } else { 64 };
         let mut networks = Vec::from_iter(IpNet::new(first, usual_length).ok());
         if let Some(cluster) = self.ocp4() {
-            let machine_networks = cluster.config.networking.machine.iter();
-            let written = machine_networks.filter(|network| !network.at.absent);
+            let written = cluster.config.networking.stated_machine_networks();
             networks.extend(written.map(|network| network.value));
         }
         let holds_both = |network: &IpNet| network.contains(&first) && network.contains(&second);

@@ -35,6 +35,11 @@ pub fn folder(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
+/// The absolute folder of the file that reports call `name`.
+pub fn folder_of_name(name: &str) -> PathBuf {
+    folder(&absolute(Path::new(name))).to_owned()
+}
+
 /// The name that reports use for the absolute `path`.
 pub fn name(path: &Path) -> String {
     let relative = relative_to_working_directory(path);

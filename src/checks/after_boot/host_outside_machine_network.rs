@@ -96,7 +96,7 @@ fn virtual_ips(cluster: &Ocp4Cluster) -> &[Field<IpAddr>] {
 fn wanted_networks(cluster: &Ocp4Cluster) -> Vec<WantedNetwork> {
     let service_networks = &cluster.config.networking.service;
     let mut networks = Vec::new();
-    for cidr in cluster.machine_networks() {
+    for cidr in cluster.config.networking.machine.iter().cloned() {
         // `ip-family` reports a machine network of a family that the cluster does not use.
         if !Networking::has_family(service_networks, IpFamily::of(&cidr)) {
             continue;

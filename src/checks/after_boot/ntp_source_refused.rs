@@ -4,7 +4,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::formats::template::{holds_bare_name, holds_placeholder};
+use crate::formats::template::holds_placeholder_or_bare_name;
 use crate::net::dns_name_fault;
 use crate::source::Location;
 
@@ -33,7 +33,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         if cluster.is_agent_based_from_install_config() && dns_name_fault(name).is_some() {
             continue;
         }
-        if source.is_empty() || holds_placeholder(source) || holds_bare_name(source) {
+        if source.is_empty() || holds_placeholder_or_bare_name(source) {
             continue;
         }
         let mut servers = source.split(',');

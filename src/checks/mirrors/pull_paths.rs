@@ -5,7 +5,7 @@ use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::formats::fleet::image_set::tag_of;
 use crate::formats::install_config::{ImageSource, ReleaseRepositories, Repository};
-use crate::formats::template::{holds_bare_name, holds_placeholder};
+use crate::formats::template::holds_placeholder_or_bare_name;
 use crate::source::Field;
 
 /// One repository that the install pulls from.
@@ -103,7 +103,7 @@ impl<'a> PullPath<'a> {
         let mut copies = cluster.mirror_files.copies_of(repository);
         if copies
             .iter()
-            .any(|copy| holds_placeholder(copy) || holds_bare_name(copy))
+            .any(|copy| holds_placeholder_or_bare_name(copy))
         {
             copies.clear();
         }

@@ -52,7 +52,7 @@ impl NoProxyList {
             list.assumed.push(reason.to_owned());
         }
         let lacks_network =
-            cluster.takes_machine_network_from_hosts() && cluster.machine_networks().is_empty();
+            cluster.takes_machine_network_from_hosts() && config.networking.machine.is_empty();
         if lacks_network && consumer != Consumer::Discovery {
             let reason = "the hub adds the machine network, which only the booted hosts show";
             list.assumed.push(reason.to_owned());
@@ -145,23 +145,23 @@ fn automatic_entries(cluster: &Ocp4Cluster, consumer: Consumer) -> Vec<NoProxyEn
 }
 
 /// The machine, service and cluster networks that are in the list of `consumer`.
-fn listed_networks(cluster: &Ocp4Cluster, consumer: Consumer) -> Vec<Field<IpNet>> {
+fn listed_networks(cluster: &Ocp4Cluster, consumer: Consumer) -> Vec<&Field<IpNet>> {
     let networking = &cluster.config.networking;
-    let mut networks = cluster.machine_networks();
+    let mut networks: Vec<_> = networking.machine.iter().collect();
     if consumer == Consumer::Cluster {
         // The network operator reads the stored config, which keeps the deprecated `machineCIDR`.
         if let Some(deprecated) = &networking.machine_cidr
             && networks.iter().all(|cidr| cidr.value != deprecated.value)
         {
-            networks.push(deprecated.clone());
+            networks.push(deprecated);
         }
         // From 4.14, the network operator leaves out a machine network of `0.0.0.0/0`.
         if cluster.release() >= Release(4, 14) {
             networks.retain(|cidr| cidr.value != IpNet::V4(Ipv4Net::default()));
         }
     }
-    networks.extend(networking.service.iter().cloned());
-    networks.extend(networking.cluster.iter().cloned());
+    networks.extend(networking.service.iter());
+    networks.extend(networking.cluster.iter());
     networks
 }
 

@@ -2,7 +2,7 @@
 
 use crate::formats::install_config::PlatformKind;
 use crate::formats::kubernetes::manifest::Object;
-use crate::formats::template::{holds_bare_name, holds_placeholder};
+use crate::formats::template::holds_placeholder_or_bare_name;
 use crate::source::{Cursor, Decoder, Field, KeyCase, Location, Shown};
 
 /// The platforms for which Hive compares the ClusterDeployment with the install-config.
@@ -84,7 +84,7 @@ impl DeployedPlatform {
 
 fn known_text(cursor: &Cursor) -> Option<Field<String>> {
     let written = cursor.written()?;
-    if written.is_empty() || holds_placeholder(written) || holds_bare_name(written) {
+    if written.is_empty() || holds_placeholder_or_bare_name(written) {
         return None;
     }
     Some(cursor.text())

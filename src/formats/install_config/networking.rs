@@ -194,6 +194,11 @@ impl Networking {
         [&self.machine, &self.service, &self.cluster]
     }
 
+    /// The machine networks that the files give, without the installer's default.
+    pub fn stated_machine_networks(&self) -> impl Iterator<Item = &Field<IpNet>> {
+        self.machine.iter().filter(|network| !network.at.absent)
+    }
+
     /// Every network with a valid CIDR. The installer makes no further checks on an invalid one.
     pub fn valid_networks(&self) -> impl Iterator<Item = ConfiguredNetwork<'_>> {
         configured_networks(NetworkList::Machine, &self.machine)

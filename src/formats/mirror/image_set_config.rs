@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Version;
-use crate::formats::template::{holds_bare_name, holds_placeholder};
+use crate::formats::template::holds_placeholder_or_bare_name;
 use crate::source::yaml::Node;
 use crate::source::{Cursor, DecodeIssue, Decoder, Field, File, KeyCase, Location};
 
@@ -76,7 +76,7 @@ impl ImageSetConfig {
         };
         holder.walk(&mut |cursor| {
             let written = cursor.written().unwrap_or_default();
-            if holds_placeholder(written) || holds_bare_name(written) {
+            if holds_placeholder_or_bare_name(written) {
                 placeholders.push(cursor.at.clone());
             }
         });

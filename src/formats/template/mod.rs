@@ -6,6 +6,7 @@
 //! | whether a value holds a variable such as `${NAME}` | [`holds_placeholder`] |
 //! | whether it is nothing but such a variable | [`is_placeholder`] |
 //! | whether a field with a strict grammar holds a name such as `BASE_DOMAIN` | [`holds_bare_name`] |
+//! | whether such a field holds either | [`holds_placeholder_or_bare_name`] |
 //! | whether a credential is withheld | [`withheld_password`], [`withheld_user`] |
 //! | the same of a key, a certificate or a pull secret | [`is_withheld_key`] |
 //! | for a text without its `{% if %}` and the like | [`Statements::find`] |
@@ -34,3 +35,8 @@ pub use rewrite::{blank, holds_substitute, with_one_line_expressions, write_subs
 pub use statements::{Insertion, Statements};
 pub use unclosed::unclosed_block;
 pub use withheld::{is_marker, is_withheld_key};
+
+/// For a field with a strict grammar, whose real values never look like a variable's name.
+pub fn holds_placeholder_or_bare_name(text: &str) -> bool {
+    holds_placeholder(text) || holds_bare_name(text)
+}

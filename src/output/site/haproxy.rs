@@ -173,8 +173,8 @@ impl Writer<'_> {
         let config = &site.ocp4()?.config;
         let mut networks: Vec<_> = site.settings.subnets().map(|each| each.value).collect();
         let mut is_complete = networks.len() == 2;
-        for network in config.networking.machine.iter() {
-            if !network.at.absent && config.knows("networking") {
+        for network in config.networking.stated_machine_networks() {
+            if config.knows("networking") {
                 networks.push(network.trunc());
                 is_complete = true;
             }

@@ -84,8 +84,7 @@ impl Loader<'_> {
     fn folders_with_cluster(&self) -> HashSet<PathBuf> {
         let mut folders: HashSet<_> = self.clusters.iter().map(|it| it.folder.clone()).collect();
         for cluster in &self.project.unread_clusters {
-            let path = paths::absolute(Path::new(&cluster.file));
-            folders.insert(paths::folder(&path).to_owned());
+            folders.insert(paths::folder_of_name(&cluster.file));
         }
         folders
     }
@@ -96,8 +95,7 @@ impl Loader<'_> {
         for malformed in &self.project.malformed {
             let file = &malformed.fault.at.file;
             if malformed.meant_as == MeantAs::Other && !fleet::assisted_kinds_in(file).is_empty() {
-                let path = paths::absolute(Path::new(&file.name));
-                broken_files.insert(paths::folder(&path).to_owned(), &file.name);
+                broken_files.insert(paths::folder_of_name(&file.name), &file.name);
             }
         }
         let mut cluster_counts: HashMap<&Path, usize> = HashMap::new();

@@ -52,8 +52,8 @@ fn addresses_of(host: &PlannedHost, cluster: &Ocp4Cluster) -> Vec<IpAddr> {
     if cluster.method().uses_assisted_service() {
         addresses.extend(host.network.addresses().map(|address| address.addr()));
         addresses.retain(|address| {
-            let mut networks = cluster.config.networking.machine.iter();
-            networks.any(|network| !network.at.absent && network.contains(address))
+            let mut networks = cluster.config.networking.stated_machine_networks();
+            networks.any(|network| network.contains(address))
         });
     }
     let mut of_uplinks: Vec<_> = host

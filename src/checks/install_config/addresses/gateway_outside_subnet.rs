@@ -37,11 +37,7 @@ struct Link<'a> {
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let hosts = static_hosts::known_networks(cluster);
-    let written = config
-        .networking
-        .machine
-        .iter()
-        .filter(|cidr| !cidr.at.absent);
+    let written = config.networking.stated_machine_networks();
     let machine_networks: Addresses = written.map(|cidr| cidr.trunc()).collect();
 
     let mut findings = Vec::new();

@@ -83,7 +83,7 @@ fn is_settled_by_assisted_service(cluster: &Ocp4Cluster) -> bool {
         !cluster.needs_every_host_in_machine_network() && hosts::rendezvous(cluster).is_some();
     tests_only_rendezvous_host
         || cluster.takes_machine_network_from_hosts()
-        || cluster.is_installed_by_hub()
+        || cluster.is_already_installed()
         || has_host_outside(cluster)
 }
 

@@ -269,7 +269,7 @@ fn known_servers<'a>(
 
 fn knows_machine_networks(cluster: &Ocp4Cluster) -> bool {
     let config = &cluster.config;
-    config.knows(&config.networking.machine.at.path) && !cluster.machine_networks().is_empty()
+    config.knows(&config.networking.machine.at.path) && !config.networking.machine.is_empty()
 }
 
 fn proxied_networks(cluster: &Ocp4Cluster, direct: &Addresses) -> Vec<InternalDestination> {

@@ -4,7 +4,7 @@ use super::WrongReference;
 use super::reader::Reader;
 use crate::formats::fleet::FleetKind;
 use crate::formats::kubernetes::manifest::Object;
-use crate::formats::template::{holds_bare_name, holds_placeholder};
+use crate::formats::template::holds_placeholder_or_bare_name;
 use crate::source::{Cursor, Field};
 
 const DEPLOYMENT_REF: &str = "clusterDeploymentRef";
@@ -61,7 +61,7 @@ impl Names {
 
 fn known_name(name: &Cursor) -> Option<Field<String>> {
     let written = name.written()?;
-    if holds_placeholder(written) || holds_bare_name(written) {
+    if holds_placeholder_or_bare_name(written) {
         return None;
     }
     Some(name.text())
