@@ -6,6 +6,7 @@
 mod checks;
 mod cli;
 mod cluster;
+mod corrections;
 mod diagnostic;
 mod firewall;
 mod flows;

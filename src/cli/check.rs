@@ -5,9 +5,12 @@
 //! 1. `inputs.rs` has the files found and parsed, which gives a [`Project`].
 //! 2. [`checks::run`] applies the checks to the project, and returns their findings.
 //! 3. `reporting.rs` has the findings rendered, writes them, and decides whether they fail the run.
+//!
+//! With `--fix`, `corrections.rs` edits the files before the first step.
 
 use anyhow::Result;
 
+use super::corrections::{CorrectionOptions, NextStep};
 use super::inputs::{Inputs, LoadedInputs};
 use super::output::Output;
 use super::reporting::ReportOptions;
@@ -31,19 +34,12 @@ pub struct Args {
     #[arg(long, value_name = "INPUT", value_delimiter = ',')]
     require: Vec<RequiredInput>,
     #[command(flatten)]
+    corrections: CorrectionOptions,
+    #[command(flatten)]
     pub reporting: ReportOptions,
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let LoadedInputs {
-        project,
-        mut load_status,
-    } = args.inputs.load()?;
-    if load_status == Status::Passed && project.has_only_unreadable_clusters() {
-        stderr::print("no cluster could be read; \"Not checked\" in the report says why");
-        load_status = Status::Failed;
-    }
-
     let templates = if args.templates {
         Templates::Allowed
     } else {
@@ -54,6 +50,20 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         requirements: Requirements::Enforced(&args.require),
         waived_rules: &[],
     };
+    let correction_status = match args.corrections.run(&args.inputs, &options, output)? {
+        NextStep::Report(status) => status,
+        NextStep::Exit(status) => return Ok(status),
+    };
+
+    let LoadedInputs {
+        project,
+        mut load_status,
+    } = args.inputs.load()?;
+    if load_status == Status::Passed && project.has_only_unreadable_clusters() {
+        stderr::print("no cluster could be read; \"Not checked\" in the report says why");
+        load_status = Status::Failed;
+    }
+
     let results = checks::run(&project, &install_host::from_environment(), &options)?;
 
     let report_status = args.reporting.write_reports(
@@ -66,7 +76,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     // The process is about to end, and freeing a large project takes as long as checking it.
     std::mem::forget(results);
     std::mem::forget(project);
-    Ok(load_status.max(report_status))
+    Ok(load_status.max(correction_status).max(report_status))
 }
 
 /// What the HTML report shows besides the findings: each cluster's flows, and the firewall rules

@@ -11,6 +11,7 @@ use super::{Status, stderr};
 use crate::cluster::method::Method;
 use crate::cluster::product::WrittenRelease;
 use crate::project::{LoadRequest, Project, without_choice};
+use crate::source::Overlay;
 
 #[derive(clap::Args)]
 pub struct Inputs {
@@ -52,6 +53,7 @@ impl Inputs {
             product: self.release.and_then(|written| written.product),
             method: self.method,
             destination: None,
+            overlay: Overlay::NONE,
         }
     }
 

@@ -5,6 +5,7 @@
 
 mod check;
 mod compile;
+mod corrections;
 mod duration;
 mod explain;
 mod fix;
@@ -60,6 +61,7 @@ enum Command {
     #[command(after_help = "\
 Examples:
   shiftcheck check install-config.yaml firewall.json --release 4.19
+  shiftcheck check install-config.yaml --fix
   shiftcheck check clusters --templates --report sarif=report.sarif --report html=report.html")]
     Check(check::Args),
     /// List each connection that the cluster needs, with its route and verdict

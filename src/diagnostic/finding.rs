@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::prose;
+use super::{Correction, prose};
 use crate::cluster::release::{Release, Releases};
 use crate::source::Location;
 
@@ -48,6 +48,8 @@ pub struct Finding {
     pub details: Vec<String>,
     /// What to write instead.
     pub help: String,
+    /// The edit that cures it. Reports ask [`Self::is_fixable`], as not every file may be edited.
+    pub correction: Option<Box<Correction>>,
     /// The other lines that are involved, each with a label.
     pub related: Vec<(Location, String)>,
     /// The installer would stop on this by itself.
@@ -93,6 +95,7 @@ impl Finding {
             items: Vec::new(),
             details: Vec::new(),
             help: help.into(),
+            correction: None,
             related: Vec::new(),
             installer_rejects: false,
             since: None,

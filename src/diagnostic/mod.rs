@@ -1,9 +1,11 @@
 //! What is said to the user: findings, gaps, and the helpers that word and escape them.
 
+mod correction;
 pub mod escape;
 mod finding;
 pub mod gap;
 pub mod prose;
 
+pub use correction::{Correction, Safety};
 pub use finding::{Finding, Severity};
 pub use gap::{Gap, GapKind};

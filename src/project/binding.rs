@@ -349,6 +349,7 @@ mod tests {
             product: None,
             method: None,
             destination: None,
+            overlay: crate::source::Overlay::NONE,
         };
         let project = Project::load(&request).unwrap();
         assert!(project.failures.is_empty(), "{:?}", project.failures);

@@ -67,7 +67,7 @@ use crate::formats::kubernetes::workloads::Workloads;
 use crate::formats::settings::{self, Settings, SettingsFiles};
 use crate::formats::snapshot::Snapshot;
 use crate::site::SiteServers;
-use crate::source::{File, Malformed, paths};
+use crate::source::{File, Malformed, Overlay, paths};
 
 /// What to read.
 #[derive(Clone, Copy)]
@@ -82,17 +82,22 @@ pub struct LoadRequest<'a> {
     pub method: Option<Method>,
     /// Only `manifests` has one.
     pub destination: Option<&'a Destination>,
+    /// The files as `check --fix` would write them.
+    pub overlay: &'a Overlay,
 }
 
 impl LoadRequest<'_> {
-    /// Opens a file, or the text that `manifests` is about to write there.
+    /// Opens a file, or the text that `manifests` or `check --fix` is about to write there.
     fn open(&self, candidate: &Candidate) -> Result<Arc<File>> {
         if let Some(destination) = self.destination
             && let Some(text) = destination.pending.get(&candidate.path)
         {
             return Ok(File::read(&candidate.name(), text.as_bytes())?);
         }
-        candidate.open()
+        match self.overlay.get(&candidate.path) {
+            Some(file) => Ok(file),
+            None => candidate.open(),
+        }
     }
 }
 

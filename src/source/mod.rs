@@ -6,6 +6,7 @@ mod file;
 pub mod json;
 mod location;
 mod odd_spaces;
+mod overlay;
 pub mod paths;
 mod rule_fields;
 mod scalar;
@@ -17,6 +18,7 @@ pub use decoder::{Cursor, DecodeIssue, Decoder, ExpectedType, FoundType, Grammar
 pub use file::{ByteOrderMark, File, Malformed, Unreadable};
 pub use location::{Field, Location};
 pub use odd_spaces::OddSpace;
+pub use overlay::Overlay;
 pub use rule_fields::{Doubts, PartialList};
 pub use scalar::parse_unsigned;
 pub use secret::{Secret, Shown};

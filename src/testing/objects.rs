@@ -93,6 +93,7 @@ pub(super) fn load(objects: &str) -> Cluster {
         product: None,
         method: None,
         destination: None,
+        overlay: crate::source::Overlay::NONE,
     };
     let mut project = Project::load(&request).unwrap();
     assert_eq!(project.clusters.len(), 1);

@@ -12,6 +12,7 @@ mod aws;
 mod azure;
 mod bad_input;
 mod commands;
+mod corrections;
 mod docs;
 mod earlier_runs;
 mod fleets;
