@@ -45,6 +45,10 @@ pub use required::Requirements;
 pub use results::{CheckResults, FindingsAndGaps, ReportPart, Threshold};
 pub use runner::{RunOptions, Templates, run, run_on_firewalls, run_on_logins};
 
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::Offset;
+
 use crate::cluster::mirror_files::MirrorFiles;
 use crate::cluster::ocp3::placement::Placement;
 use crate::cluster::ocp3::{AnsibleInstall, Machine};
@@ -129,6 +133,8 @@ pub enum Run {
     Required(fn(&RequiredTarget) -> Vec<Finding>),
     /// shiftcheck.yaml.
     Settings(fn(&Settings) -> Vec<Finding>),
+    /// The same, with today's date.
+    SettingsWithDate(fn(&Settings, Date) -> Vec<Finding>),
     /// An entry under `ignore` that matched nothing.
     UnusedIgnore(fn(&Field<Ignore>) -> Finding),
 }
@@ -141,4 +147,12 @@ pub struct InstallHost {
     /// The name of a proxy variable that is set. Its value may hold a password, and is not needed.
     pub proxy_variable: Option<&'static str>,
     pub no_proxy: String,
+}
+
+impl InstallHost {
+    /// It is the date in UTC, so that a laptop and a pipeline agree.
+    pub fn today(&self) -> Date {
+        let now = Timestamp::from_second(self.now).unwrap_or_default();
+        Offset::UTC.to_datetime(now).date()
+    }
 }

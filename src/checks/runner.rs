@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::per_cluster::{self, CheckedCluster};
 use super::required::{self, Requirements};
 use super::suppression::{IgnoreEntry, Suppression};
-use super::targets::{SnapshotTarget, Targets};
+use super::targets::{SettingsTarget, SnapshotTarget, Targets};
 use super::{
     Check, CheckResults, FindingsAndGaps, InstallHost, LoginTarget, ReportPart, dead_rules, gaps,
     registry,
@@ -18,7 +18,7 @@ use crate::flows::{Firewalls, FlowCounts, snapshot_gaps};
 use crate::formats::htpasswd::{Logins, ResolvedUsers};
 use crate::formats::settings::{IgnoreTarget, Settings};
 use crate::formats::snapshot::Snapshot;
-use crate::project::{MalformedFile, Project, Unassigned};
+use crate::project::{Cluster, MalformedFile, Project, Unassigned};
 use crate::threads;
 
 /// Whether a placeholder that is left in a file is an error, or only leaves its value unchecked.
@@ -48,7 +48,7 @@ pub fn run<'a>(
     host: &InstallHost,
     options: &RunOptions,
 ) -> Result<CheckResults<'a>> {
-    let mut suppression = Suppression::default();
+    let mut suppression = Suppression::new(host.today());
     let mut parts = Vec::new();
 
     let checked_clusters = threads::map(&project.clusters, |cluster| {
@@ -56,7 +56,7 @@ pub fn run<'a>(
     });
     for (cluster, checked) in project.clusters.iter().zip(checked_clusters) {
         let CheckedCluster { mut report, flows } = checked?;
-        apply_settings(&mut report, cluster.settings(), options, &mut suppression);
+        apply_settings(&mut report, cluster, options, &mut suppression);
         parts.push(ReportPart {
             cluster: Some(cluster.identity()),
             report,
@@ -67,7 +67,7 @@ pub fn run<'a>(
     let mut sections = check_other_files(project, host, options.templates);
     sections.extend(check_requirements(project, options, &sections)?);
     let mut other_files = join_sections(sections, &mut suppression);
-    other_files.append(check_settings(project, options, &mut suppression));
+    other_files.append(check_settings(project, host, options, &mut suppression));
     other_files.sort();
     parts.push(ReportPart {
         cluster: None,
@@ -99,12 +99,14 @@ pub fn run<'a>(
 /// report will have no room for, so that ignored findings never crowd out another.
 fn apply_settings<'a>(
     report: &mut FindingsAndGaps,
-    settings: &'a Settings,
+    cluster: &'a Cluster,
     options: &RunOptions,
     suppression: &mut Suppression<'a>,
 ) {
+    let identity = cluster.identity();
+    let settings = cluster.settings();
     suppression.expect_matches(settings);
-    suppression.apply_to_findings(report, settings);
+    suppression.apply_to_findings(report, Some(&identity), settings);
     report
         .findings
         .retain(|finding| !options.waived_rules.contains(&finding.rule));
@@ -112,7 +114,7 @@ fn apply_settings<'a>(
     report
         .not_checked
         .extend(report.gaps_for_unlisted_findings());
-    suppression.apply_to_gaps(report, settings);
+    suppression.apply_to_gaps(report, Some(&identity), settings);
 }
 
 /// Applies each section's own settings to it, and makes one report of them all.
@@ -130,14 +132,14 @@ fn join_sections<'a>(
         settings,
     } in sections
     {
-        suppression.apply_to_findings(&mut report, settings);
-        suppression.apply_to_gaps(&mut report, settings);
+        suppression.apply_to_findings(&mut report, None, settings);
+        suppression.apply_to_gaps(&mut report, None, settings);
         joined.append(report);
         all_settings.push(settings);
     }
     let mut unlisted = FindingsAndGaps::of_gaps(joined.gaps_for_unlisted_findings());
     for settings in all_settings {
-        suppression.apply_to_gaps(&mut unlisted, settings);
+        suppression.apply_to_gaps(&mut unlisted, None, settings);
     }
     joined.append(unlisted);
     joined
@@ -297,6 +299,7 @@ pub(super) fn check_malformed_file(file: &MalformedFile, templates: Templates) -
 /// Checks each shiftcheck.yaml. This comes last, because it reports the entries that nothing used.
 fn check_settings<'a>(
     project: &'a Project,
+    host: &InstallHost,
     options: &RunOptions,
     suppression: &mut Suppression<'a>,
 ) -> FindingsAndGaps {
@@ -307,13 +310,16 @@ fn check_settings<'a>(
     let of_clusters = project.clusters.iter().map(|cluster| cluster.settings());
     for settings in of_clusters.chain([&project.unassigned.settings]) {
         let targets = Targets {
-            settings: Some(settings),
+            settings: Some(SettingsTarget {
+                settings,
+                today: host.today(),
+            }),
             ..Targets::default()
         };
         let mut findings = targets.run(registry::all());
         findings.retain(|finding| seen.insert(finding.key()));
         let mut report = FindingsAndGaps::of_findings(findings);
-        suppression.apply_to_findings(&mut report, settings);
+        suppression.apply_to_findings(&mut report, None, settings);
         all.append(report);
     }
 
@@ -330,11 +336,11 @@ fn check_settings<'a>(
             ..Targets::default()
         };
         let mut report = FindingsAndGaps::of_findings(targets.run(registry::all()));
-        suppression.apply_to_findings(&mut report, unused.settings);
+        suppression.apply_to_findings(&mut report, None, unused.settings);
         all.append(report);
     }
     all.not_checked = all.gaps_for_unlisted_findings();
-    suppression.apply_to_gaps(&mut all, &project.unassigned.settings);
+    suppression.apply_to_gaps(&mut all, None, &project.unassigned.settings);
     all
 }
 

@@ -3,16 +3,19 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use jiff::civil::Date;
+
 use super::{FindingsAndGaps, Ignored, IgnoredItem};
-use crate::diagnostic::{Finding, Severity};
+use crate::cluster::identity::Identity;
+use crate::diagnostic::{Finding, Gap};
 use crate::formats::settings::{Ignore, IgnoreTarget, Settings};
 use crate::source::Field;
 
 /// An entry may be shared by a fleet, so it is stale only if no cluster has a use for it.
-#[derive(Default)]
 pub struct Suppression<'a> {
     /// By the file and the position of the entry.
     entries: BTreeMap<(&'a str, usize), IgnoreEntry<'a>>,
+    today: Date,
 }
 
 #[derive(Clone, Copy)]
@@ -24,14 +27,33 @@ pub struct IgnoreEntry<'a> {
 }
 
 impl<'a> Suppression<'a> {
+    pub fn new(today: Date) -> Self {
+        Self {
+            entries: BTreeMap::new(),
+            today,
+        }
+    }
+
     /// Changes the findings' severities, and moves those that the settings ignore to `ignored`.
-    pub fn apply_to_findings(&mut self, report: &mut FindingsAndGaps, settings: &'a Settings) {
+    /// `cluster` is the one that the report is about, if any.
+    pub fn apply_to_findings(
+        &mut self,
+        report: &mut FindingsAndGaps,
+        cluster: Option<&Identity>,
+        settings: &'a Settings,
+    ) {
         change_severities(&mut report.findings, settings);
         for entry in &settings.ignore {
-            let IgnoreTarget::Rule { rule, path } = &entry.target else {
+            let matches = |finding: &mut Finding| matches_finding(entry, finding, cluster);
+            if let Some(last_day) = entry.expired_on(self.today) {
+                for finding in &mut report.findings {
+                    if matches(finding) {
+                        let label = "it was ignored until this day".to_owned();
+                        finding.related.push((last_day.at.clone(), label));
+                    }
+                }
                 continue;
-            };
-            let matches = |finding: &mut Finding| is_ignored(finding, rule, path.as_deref());
+            }
             for finding in report.findings.extract_if(.., matches) {
                 let item = IgnoredItem::Finding(Box::new(finding));
                 report.ignored.push(self.use_entry(entry, settings, item));
@@ -40,12 +62,15 @@ impl<'a> Suppression<'a> {
     }
 
     /// Moves the gaps that the settings ignore to `ignored`.
-    pub fn apply_to_gaps(&mut self, report: &mut FindingsAndGaps, settings: &'a Settings) {
-        for entry in &settings.ignore {
-            let IgnoreTarget::Gap { what } = &entry.target else {
-                continue;
-            };
-            for gap in report.not_checked.extract_if(.., |gap| gap.kind.id == what) {
+    pub fn apply_to_gaps(
+        &mut self,
+        report: &mut FindingsAndGaps,
+        cluster: Option<&Identity>,
+        settings: &'a Settings,
+    ) {
+        for entry in self.entries_in_force(settings) {
+            let matches = |gap: &mut Gap| matches_gap(entry, gap, cluster);
+            for gap in report.not_checked.extract_if(.., matches) {
                 let item = IgnoredItem::Gap(gap);
                 report.ignored.push(self.use_entry(entry, settings, item));
             }
@@ -54,7 +79,7 @@ impl<'a> Suppression<'a> {
 
     /// From now on, each entry of `settings` counts as stale unless it matches something.
     pub fn expect_matches(&mut self, settings: &'a Settings) {
-        for entry in &settings.ignore {
+        for entry in self.entries_in_force(settings) {
             self.record(entry, settings);
         }
     }
@@ -65,6 +90,13 @@ impl<'a> Suppression<'a> {
             .values()
             .copied()
             .filter(|entry| !entry.is_used)
+            .collect()
+    }
+
+    fn entries_in_force(&self, settings: &'a Settings) -> Vec<&'a Field<Ignore>> {
+        let entries = settings.ignore.iter();
+        entries
+            .filter(|entry| entry.expired_on(self.today).is_none())
             .collect()
     }
 
@@ -91,16 +123,35 @@ impl<'a> Suppression<'a> {
     }
 }
 
-fn is_ignored(finding: &Finding, rule: &str, path: Option<&str>) -> bool {
-    finding.rule == rule && path.is_none_or(|path| finding.at.is_under(path))
+fn matches_finding(entry: &Ignore, finding: &Finding, cluster: Option<&Identity>) -> bool {
+    let IgnoreTarget::Rule { rule, path } = &entry.target else {
+        return false;
+    };
+    finding.rule == rule
+        && path.as_ref().is_none_or(|path| finding.at.is_under(path))
+        && matches_cluster(entry, cluster, Some(&finding.at.file.name))
+}
+
+fn matches_gap(entry: &Ignore, gap: &Gap, cluster: Option<&Identity>) -> bool {
+    let IgnoreTarget::Gap { what } = &entry.target else {
+        return false;
+    };
+    gap.kind.id == what && matches_cluster(entry, cluster, gap.file.as_deref())
+}
+
+/// A cluster that could not be read has no report of its own, and is known only by its `file`.
+fn matches_cluster(entry: &Ignore, cluster: Option<&Identity>, file: Option<&str>) -> bool {
+    match (cluster, file) {
+        (Some(cluster), _) => entry.is_for_cluster(cluster.id, Some(&cluster.name)),
+        (None, Some(file)) => entry.is_for_cluster(file, None),
+        (None, None) => entry.is_for_all_clusters(),
+    }
 }
 
 fn change_severities(findings: &mut [Finding], settings: &Settings) {
     for finding in findings {
         if let Some(severity) = settings.severities.get(finding.rule) {
-            finding.severity = severity.value;
-            // Only notes are ever folded into a count.
-            finding.is_folded &= severity.value == Severity::Note;
+            finding.set_severity(severity.value);
         }
     }
 }

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use jiff::civil::Date;
+
 use super::unread::{self, UnreadPaths};
 use super::{
     Check, DeadRuleInUse, InstallHost, LoginTarget, NmstateTarget, ProxySettings, RequiredTarget,
@@ -40,7 +42,7 @@ pub struct Targets<'a> {
     pub logins: Option<LoginTarget<'a>>,
     pub malformed_file: Option<&'a MalformedFile>,
     pub required: Option<RequiredTarget<'a>>,
-    pub settings: Option<&'a Settings>,
+    pub settings: Option<SettingsTarget<'a>>,
     pub unused_ignore: Option<&'a Field<Ignore>>,
 }
 
@@ -68,6 +70,11 @@ pub struct SnapshotTarget<'a> {
     pub settings: &'a Settings,
     /// Seconds since 1970.
     pub now: i64,
+}
+
+pub struct SettingsTarget<'a> {
+    pub settings: &'a Settings,
+    pub today: Date,
 }
 
 impl Targets<'_> {
@@ -131,7 +138,10 @@ impl Targets<'_> {
             Run::Logins(run) => each(&self.logins, run),
             Run::MalformedFile(run) => Vec::from_iter(self.malformed_file.map(run)),
             Run::Required(run) => each(&self.required, run),
-            Run::Settings(run) => each(self.settings, run),
+            Run::Settings(run) => each(&self.settings, |target| run(target.settings)),
+            Run::SettingsWithDate(run) => {
+                each(&self.settings, |target| run(target.settings, target.today))
+            }
             Run::UnusedIgnore(run) => Vec::from_iter(self.unused_ignore.map(run)),
         }
     }

@@ -170,6 +170,13 @@ impl Finding {
         }
     }
 
+    /// Gives it the severity that the user has chosen for its rule.
+    pub fn set_severity(&mut self, severity: Severity) {
+        self.severity = severity;
+        // Only notes are ever folded into a count.
+        self.is_folded &= severity == Severity::Note;
+    }
+
     /// Turns an error into a warning, and leaves a note as it is.
     pub fn soften_to_warning(&mut self) {
         if self.severity == Severity::Error {

@@ -23,6 +23,7 @@ mod hidden_findings;
 mod hive;
 mod htpasswd;
 mod hub_commands;
+mod ignore_scope;
 mod incidents;
 mod inputs;
 mod installer;

@@ -11,7 +11,7 @@ pub const CHECK: Check = Check {
     summary: "An `ignore` entry matches nothing",
     explanation: "\
 An entry under `ignore` in shiftcheck.yaml matched no finding of any cluster that it applies to. Left in place, it
-would hide the fault if it came back. Remove it, or correct its `rule`, `path` or `what`.",
+would hide the fault if it came back. Remove it, or correct its `rule`, `path`, `what` or `cluster`.",
     run: Run::UnusedIgnore(run),
 };
 

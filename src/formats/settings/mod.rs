@@ -2,6 +2,7 @@
 //! that the user has accepted.
 
 mod discover;
+mod ignore;
 mod required_input;
 mod schema;
 mod site;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 pub use discover::{FILE_NAME, SettingsFiles, file_in, is_file_name};
 use globset::{Glob, GlobMatcher};
+pub use ignore::{Ignore, IgnoreTarget};
 pub use required_input::RequiredInput;
 pub use schema::schema;
 pub use site::Site;
@@ -25,11 +27,7 @@ use crate::cluster::release::Release;
 use crate::diagnostic::{Severity, prose};
 use crate::net::Endpoint;
 use crate::platform::azure::AzureSettings;
-use crate::source::secret::mask_credentials;
 use crate::source::{Cursor, DecodeIssue, Decoder, Field, File, KeyCase, Unreadable, paths, yaml};
-
-/// In characters. Reports print no more of the reason of an `ignore` entry.
-const LONGEST_REASON: usize = 512;
 
 /// The merged content of the `shiftcheck.yaml` files that apply to one folder.
 #[derive(Debug, Clone, Default)]
@@ -55,22 +53,6 @@ pub struct Settings {
     pub ignore: Vec<Field<Ignore>>,
     /// The severities that the user has overridden, by rule id.
     pub severities: BTreeMap<String, Field<Severity>>,
-}
-
-/// An entry of `ignore`.
-#[derive(Debug, Clone)]
-pub struct Ignore {
-    pub target: IgnoreTarget,
-    /// Why it is accepted, masked and on one line.
-    pub reason: Arc<str>,
-}
-
-#[derive(Debug, Clone)]
-pub enum IgnoreTarget {
-    /// Accepts the findings of a rule, or only those at or below `path`.
-    Rule { rule: String, path: Option<String> },
-    /// Accepts that something is not checked.
-    Gap { what: String },
 }
 
 /// An entry of `exclude`.
@@ -152,7 +134,8 @@ impl Settings {
         let ignore = root.get("ignore");
         if ignore.exists() {
             let entries = ignore.items();
-            self.ignore = entries.iter().map(Ignore::read).collect::<Result<_>>()?;
+            let entries = entries.iter().map(|entry| Ignore::read(entry, folder));
+            self.ignore = entries.collect::<Result<_>>()?;
         }
         root.expect_no_other_keys(&[]);
         Ok(())
@@ -192,41 +175,6 @@ impl ExcludePattern {
     }
 }
 
-impl Ignore {
-    fn read(entry: &Cursor) -> Result<Field<Self>> {
-        let rule = read_non_blank(&entry.get("rule"));
-        let path = read_non_blank(&entry.get("path"));
-        let what = read_non_blank(&entry.get("what"));
-        let reason = read_reason(&entry.get("reason"));
-        entry.expect_no_other_keys(&[]);
-        let Some(reason) = reason else {
-            bail!("{}: an `ignore` entry needs a `reason`", entry.at);
-        };
-        let target = match (rule, path, what) {
-            (Some(rule), path, None) => IgnoreTarget::Rule { rule, path },
-            (None, None, Some(what)) => IgnoreTarget::Gap { what },
-            _ => bail!(
-                "{}: an `ignore` entry names either a `rule`, with an optional `path`, or a `what`",
-                entry.at
-            ),
-        };
-        Ok(entry.field(Self { target, reason }))
-    }
-}
-
-/// A reason is prose, in which `see ticket: NET-1` is usual, so only its credentials are masked.
-fn read_reason(cursor: &Cursor) -> Option<Arc<str>> {
-    read_non_blank(cursor)?;
-    let words: Vec<_> = cursor.written()?.split_ascii_whitespace().collect();
-    let line = words.join(" ");
-    let masked = mask_credentials(&line);
-    let mut reason: String = masked.chars().take(LONGEST_REASON).collect();
-    if reason.len() < masked.len() {
-        reason.push('…');
-    }
-    Some(reason.into())
-}
-
 fn read_required_input(cursor: &Cursor) -> Option<Field<RequiredInput>> {
     cursor.parsed("firewall, dns, balancer or proxy", RequiredInput::from_name)
 }
@@ -236,14 +184,6 @@ fn replace_list<T>(list: &mut Vec<T>, cursor: &Cursor, read_item: impl Fn(&Curso
     if cursor.exists() {
         *list = cursor.items().iter().filter_map(read_item).collect();
     }
-}
-
-fn read_non_blank(cursor: &Cursor) -> Option<String> {
-    let text = cursor.text().value;
-    if text.trim().is_empty() {
-        return None;
-    }
-    Some(text)
 }
 
 /// Makes a path that is relative to `folder` absolute.

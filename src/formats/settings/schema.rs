@@ -118,6 +118,12 @@ fn ignore_entry() -> Value {
         "rule": rule_id(),
         "path": string("Only findings at or below this key"),
         "what": string("The name of something that is not checked"),
+        "cluster": {
+            "type": ["string", "array"],
+            "items": {"type": "string"},
+            "description": "Only for these clusters: a name, a file or a folder, or a list of those",
+        },
+        "expires": string("The last day on which it holds, such as 2027-03-31"),
         "reason": string("Why it is accepted"),
     }));
     entry["required"] = json!(["reason"]);
