@@ -3,6 +3,7 @@
 //! `docs/architecture.md` shows how these modules fit together. `cli/check.rs` is the place to
 //! start reading.
 
+mod changes;
 mod checks;
 mod cli;
 mod cluster;

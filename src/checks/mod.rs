@@ -33,6 +33,7 @@ mod site;
 mod suppression;
 mod targets;
 mod templates;
+pub mod tracked_flows;
 mod unread;
 
 pub use dead_rules::DeadRuleInUse;
@@ -40,15 +41,16 @@ pub use ignored::{Ignored, IgnoredItem};
 pub use method::unless_assisted_service;
 #[cfg(test)]
 pub use per_cluster::check_cluster;
-pub use registry::{CheckGroup, all, find, gap_kinds, groups};
+pub use registry::{CheckGroup, all, compares_clusters, find, gap_kinds, groups};
 pub use required::Requirements;
 pub use results::{CheckResults, FindingsAndGaps, ReportPart, Threshold};
-pub use runner::{RunOptions, Templates, run, run_on_firewalls, run_on_logins};
+pub use runner::{
+    RunOptions, Templates, report_unused_entries, run, run_on_firewalls, run_on_logins,
+};
 
-use jiff::Timestamp;
 use jiff::civil::Date;
-use jiff::tz::Offset;
 
+use crate::changes::baseline::Entry;
 use crate::cluster::mirror_files::MirrorFiles;
 use crate::cluster::ocp3::placement::Placement;
 use crate::cluster::ocp3::{AnsibleInstall, Machine};
@@ -137,6 +139,8 @@ pub enum Run {
     SettingsWithDate(fn(&Settings, Date) -> Vec<Finding>),
     /// An entry under `ignore` that matched nothing.
     UnusedIgnore(fn(&Field<Ignore>) -> Finding),
+    /// The entries of one baseline that matched nothing.
+    UnusedBaselineEntries(fn(&[&Field<Entry>]) -> Option<Finding>),
 }
 
 /// All that a check may know of the machine that shiftcheck runs on.
@@ -147,12 +151,4 @@ pub struct InstallHost {
     /// The name of a proxy variable that is set. Its value may hold a password, and is not needed.
     pub proxy_variable: Option<&'static str>,
     pub no_proxy: String,
-}
-
-impl InstallHost {
-    /// It is the date in UTC, so that a laptop and a pipeline agree.
-    pub fn today(&self) -> Date {
-        let now = Timestamp::from_second(self.now).unwrap_or_default();
-        Offset::UTC.to_datetime(now).date()
-    }
 }

@@ -191,7 +191,7 @@ fn run_ocp4_checks(
     let mut report = FindingsAndGaps {
         findings: for_method(findings, &ocp4.method_choice),
         not_checked: ocp4_gaps(cluster, ocp4, uncertain, results),
-        ignored: Vec::new(),
+        ..FindingsAndGaps::default()
     };
     report.not_checked.extend(logins.gap());
     for firewalls in &targets.firewalls {

@@ -59,7 +59,7 @@ const AFTER_PLATFORMS: &[CheckGroup] = &[
     group("Node placement of OpenShift 3", ansible::placement::CHECKS),
     group("Proxy settings of OpenShift 3", ansible::proxy::CHECKS),
     group("Required inputs", required::CHECKS),
-    group("shiftcheck.yaml", settings::CHECKS),
+    group("shiftcheck.yaml and the baseline", settings::CHECKS),
 ];
 
 const fn group(title: &'static str, checks: &'static [Check]) -> CheckGroup {
@@ -88,6 +88,11 @@ pub fn find(id: &str) -> Result<&'static Check, String> {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => "`shiftcheck explain` lists the rules".to_owned(),
     })
+}
+
+/// Whether the rule's findings depend on the other clusters of a run.
+pub fn compares_clusters(id: &str) -> bool {
+    id.is_empty()
 }
 
 /// Every kind of gap that `check` and `flows` can list.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::Ignored;
+use crate::changes::Root;
 use crate::cluster::identity::Identity;
 use crate::diagnostic::{Finding, Gap, Severity, gap};
 use crate::flows::FlowCounts;
@@ -21,6 +22,8 @@ pub struct FindingsAndGaps {
     pub not_checked: Vec<Gap>,
     /// The findings and gaps that `ignore` removed. They fail nothing.
     pub ignored: Vec<Ignored>,
+    /// The findings that a baseline records. They fail nothing either.
+    pub baselined: Vec<Finding>,
 }
 
 pub struct ReportPart<'a> {
@@ -40,6 +43,8 @@ pub struct CheckResults<'a> {
     pub snapshots: BTreeMap<String, Arc<Snapshot>>,
     /// The time of the run in seconds since 1970, which gives the snapshots' ages.
     pub now: i64,
+    /// The folder from which fingerprints name the files.
+    pub root: Root,
     /// The exports and htpasswd files that no cluster uses.
     pub unassigned_files: Vec<String>,
     /// The files that were passed over on purpose. They are no gaps, and fail nothing.
@@ -88,6 +93,18 @@ impl FindingsAndGaps {
         self.findings.append(&mut other.findings);
         self.not_checked.append(&mut other.not_checked);
         self.ignored.append(&mut other.ignored);
+        self.baselined.append(&mut other.baselined);
+    }
+
+    /// Keeps only `findings`, and counts again how many of them a report has no room for.
+    pub fn replace_findings(&mut self, findings: Vec<Finding>) {
+        self.findings = findings;
+        self.sort();
+        let is_count = |gap: &Gap| *gap.kind == gap::FURTHER_FINDINGS;
+        if self.not_checked.iter().any(is_count) {
+            self.not_checked.retain(|gap| !is_count(gap));
+            self.not_checked.extend(self.gaps_for_unlisted_findings());
+        }
     }
 
     /// Puts the most severe findings first, and the rest in the order of the files.
@@ -118,15 +135,12 @@ impl FindingsAndGaps {
 
     /// The findings that reports print. The totals and the exit code count the others too.
     pub fn listed_findings(&self) -> impl Iterator<Item = &Finding> {
-        let mut counts = HashMap::<&str, usize>::new();
-        self.findings.iter().filter(move |finding| {
-            if finding.is_folded {
-                return true;
-            }
-            let count = counts.entry(finding.rule).or_default();
-            *count += 1;
-            *count <= MOST_LISTED_PER_RULE
-        })
+        first_of_each_rule(&self.findings)
+    }
+
+    /// What the formats for programs list of the findings in the baseline.
+    pub fn listed_baselined(&self) -> impl Iterator<Item = &Finding> {
+        first_of_each_rule(&self.baselined)
     }
 
     /// What the formats for programs list of all that was ignored. The totals count the rest too.
@@ -160,6 +174,18 @@ impl FindingsAndGaps {
     }
 }
 
+fn first_of_each_rule(findings: &[Finding]) -> impl Iterator<Item = &Finding> {
+    let mut counts = HashMap::<&str, usize>::new();
+    findings.iter().filter(move |finding| {
+        if finding.is_folded {
+            return true;
+        }
+        let count = counts.entry(finding.rule).or_default();
+        *count += 1;
+        *count <= MOST_LISTED_PER_RULE
+    })
+}
+
 impl ReportPart<'_> {
     pub fn cluster_id(&self) -> Option<&str> {
         self.cluster.as_ref().map(|cluster| cluster.id)
@@ -190,6 +216,20 @@ impl CheckResults<'_> {
     pub fn ignored_count(&self) -> usize {
         let counts = self.parts.iter().map(|part| part.report.ignored.len());
         counts.sum()
+    }
+
+    /// How many findings are in the baseline.
+    pub fn baselined_count(&self) -> usize {
+        let counts = self.parts.iter().map(|part| part.report.baselined.len());
+        counts.sum()
+    }
+
+    /// Every finding that counts, each with the id of its cluster.
+    pub fn all_findings(&self) -> impl Iterator<Item = (Option<&str>, &Finding)> {
+        self.parts.iter().flat_map(|part| {
+            let findings = part.report.findings.iter();
+            findings.map(|finding| (part.cluster_id(), finding))
+        })
     }
 
     /// The findings that reports print, each with the id of its cluster.

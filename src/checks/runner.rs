@@ -7,18 +7,22 @@ use anyhow::Result;
 
 use super::per_cluster::{self, CheckedCluster};
 use super::required::{self, Requirements};
+use super::settings::stale_baseline;
 use super::suppression::{IgnoreEntry, Suppression};
 use super::targets::{SettingsTarget, SnapshotTarget, Targets};
 use super::{
     Check, CheckResults, FindingsAndGaps, InstallHost, LoginTarget, ReportPart, dead_rules, gaps,
     registry,
 };
+use crate::changes::Root;
+use crate::changes::baseline::Entry;
 use crate::diagnostic::{Finding, gap};
 use crate::flows::{Firewalls, FlowCounts, snapshot_gaps};
 use crate::formats::htpasswd::{Logins, ResolvedUsers};
 use crate::formats::settings::{IgnoreTarget, Settings};
 use crate::formats::snapshot::Snapshot;
 use crate::project::{Cluster, MalformedFile, Project, Unassigned};
+use crate::source::Field;
 use crate::threads;
 
 /// Whether a placeholder that is left in a file is an error, or only leaves its value unchecked.
@@ -48,7 +52,7 @@ pub fn run<'a>(
     host: &InstallHost,
     options: &RunOptions,
 ) -> Result<CheckResults<'a>> {
-    let mut suppression = Suppression::new(host.today());
+    let mut suppression = Suppression::new(host.now);
     let mut parts = Vec::new();
 
     let checked_clusters = threads::map(&project.clusters, |cluster| {
@@ -67,7 +71,7 @@ pub fn run<'a>(
     let mut sections = check_other_files(project, host, options.templates);
     sections.extend(check_requirements(project, options, &sections)?);
     let mut other_files = join_sections(sections, &mut suppression);
-    other_files.append(check_settings(project, host, options, &mut suppression));
+    other_files.append(check_settings(project, options, &mut suppression));
     other_files.sort();
     parts.push(ReportPart {
         cluster: None,
@@ -80,6 +84,7 @@ pub fn run<'a>(
         rule_counts: project.rule_counts.clone(),
         snapshots: snapshots_by_file(project),
         now: host.now,
+        root: Root::default(),
         unassigned_files: project.unassigned.file_names(),
         skipped_files: project.skipped.clone(),
         unread_clusters: project
@@ -172,6 +177,24 @@ pub fn run_on_logins(logins: &Logins, users: &ResolvedUsers) -> CheckResults<'st
         }],
         unassigned_files: logins.files(),
         ..CheckResults::default()
+    }
+}
+
+/// Adds the finding about the entries of a baseline that matched nothing.
+pub fn report_unused_entries(
+    entries: &[&Field<Entry>],
+    settings: &Settings,
+    results: &mut CheckResults,
+) {
+    let targets = Targets {
+        unused_baseline_entries: entries,
+        ..Targets::default()
+    };
+    let mut report = FindingsAndGaps::of_findings(targets.run([&stale_baseline::CHECK]));
+    Suppression::new(results.now).apply_to_findings(&mut report, None, settings);
+    if let Some(other_files) = results.parts.last_mut() {
+        other_files.report.append(report);
+        other_files.report.sort();
     }
 }
 
@@ -299,7 +322,6 @@ pub(super) fn check_malformed_file(file: &MalformedFile, templates: Templates) -
 /// Checks each shiftcheck.yaml. This comes last, because it reports the entries that nothing used.
 fn check_settings<'a>(
     project: &'a Project,
-    host: &InstallHost,
     options: &RunOptions,
     suppression: &mut Suppression<'a>,
 ) -> FindingsAndGaps {
@@ -312,7 +334,7 @@ fn check_settings<'a>(
         let targets = Targets {
             settings: Some(SettingsTarget {
                 settings,
-                today: host.today(),
+                today: suppression.today(),
             }),
             ..Targets::default()
         };
@@ -328,7 +350,7 @@ fn check_settings<'a>(
         if !project.has_all_clusters_of(&unused.entry.at.file) {
             continue;
         }
-        if is_for_requirement_of_other_runs(&unused, options) {
+        if may_serve_other_runs(&unused, options) {
             continue;
         }
         let targets = Targets {
@@ -344,12 +366,14 @@ fn check_settings<'a>(
     all
 }
 
-/// A pipeline may pass `--require` where a developer does not, and it still needs its exemptions.
-fn is_for_requirement_of_other_runs(unused: &IgnoreEntry, options: &RunOptions) -> bool {
+/// A pipeline may pass `--require` where a developer does not, and it still needs its exemptions. And
+/// a baseline is applied only after this.
+fn may_serve_other_runs(unused: &IgnoreEntry, options: &RunOptions) -> bool {
     let IgnoreTarget::Rule { rule, .. } = &unused.entry.target else {
         return false;
     };
-    rule == required::RULE && options.requirements.with(unused.settings).is_empty()
+    let requires_nothing = options.requirements.with(unused.settings).is_empty();
+    (rule == required::RULE && requires_nothing) || rule == stale_baseline::CHECK.id
 }
 
 fn snapshots_by_file(project: &Project) -> BTreeMap<String, Arc<Snapshot>> {

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use jiff::civil::Date;
+use jiff::tz::Offset;
 
 use super::{FindingsAndGaps, Ignored, IgnoredItem};
 use crate::cluster::identity::Identity;
@@ -27,11 +29,18 @@ pub struct IgnoreEntry<'a> {
 }
 
 impl<'a> Suppression<'a> {
-    pub fn new(today: Date) -> Self {
+    /// `now` is in seconds since 1970.
+    pub fn new(now: i64) -> Self {
+        let now = Timestamp::from_second(now).unwrap_or_default();
         Self {
             entries: BTreeMap::new(),
-            today,
+            today: Offset::UTC.to_datetime(now).date(),
         }
+    }
+
+    /// The date by which entries expire. It is that of UTC, so that a laptop and a pipeline agree.
+    pub fn today(&self) -> Date {
+        self.today
     }
 
     /// Changes the findings' severities, and moves those that the settings ignore to `ignored`.

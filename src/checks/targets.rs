@@ -10,6 +10,7 @@ use super::{
     Check, DeadRuleInUse, InstallHost, LoginTarget, NmstateTarget, ProxySettings, RequiredTarget,
     Run, SiteTarget, machine_config,
 };
+use crate::changes::baseline::Entry;
 use crate::cluster::mirror_files::MirrorFiles;
 use crate::cluster::ocp3::placement::Placement;
 use crate::cluster::ocp3::{AnsibleInstall, Machine};
@@ -44,6 +45,7 @@ pub struct Targets<'a> {
     pub required: Option<RequiredTarget<'a>>,
     pub settings: Option<SettingsTarget<'a>>,
     pub unused_ignore: Option<&'a Field<Ignore>>,
+    pub unused_baseline_entries: &'a [&'a Field<Entry>],
 }
 
 pub struct Ocp4Target<'a> {
@@ -143,6 +145,7 @@ impl Targets<'_> {
                 each(&self.settings, |target| run(target.settings, target.today))
             }
             Run::UnusedIgnore(run) => Vec::from_iter(self.unused_ignore.map(run)),
+            Run::UnusedBaselineEntries(run) => Vec::from_iter(run(self.unused_baseline_entries)),
         }
     }
 

@@ -1,15 +1,19 @@
 //! `shiftcheck check` runs every check on the inputs and reports the findings.
 //!
-//! It has three steps:
+//! It has four steps:
 //!
 //! 1. `inputs.rs` has the files found and parsed, which gives a [`Project`].
 //! 2. [`checks::run`] applies the checks to the project, and returns their findings.
-//! 3. `reporting.rs` has the findings rendered, writes them, and decides whether they fail the run.
+//! 3. `baseline.rs` takes out the findings that a baseline records.
+//! 4. `reporting.rs` has the findings rendered, writes them, and decides whether they fail the run.
 //!
 //! With `--fix`, `corrections.rs` edits the files before the first step.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::Result;
 
+use super::baseline::{BaselineOptions, CheckedRun};
 use super::corrections::{CorrectionOptions, NextStep};
 use super::inputs::{Inputs, LoadedInputs};
 use super::output::Output;
@@ -34,9 +38,20 @@ pub struct Args {
     #[arg(long, value_name = "INPUT", value_delimiter = ',')]
     require: Vec<RequiredInput>,
     #[command(flatten)]
+    baseline: BaselineOptions,
+    #[command(flatten)]
     corrections: CorrectionOptions,
     #[command(flatten)]
     pub reporting: ReportOptions,
+}
+
+impl Args {
+    /// The files and folders on the command line that no report may overwrite.
+    pub fn named_inputs(&self) -> Vec<PathBuf> {
+        let mut paths = self.inputs.named_paths();
+        paths.extend(self.baseline.named_file().map(Path::to_owned));
+        paths
+    }
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
@@ -64,14 +79,24 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         load_status = Status::Failed;
     }
 
-    let results = checks::run(&project, &install_host::from_environment(), &options)?;
+    let mut results = checks::run(&project, &install_host::from_environment(), &options)?;
+    results.root = args.inputs.root();
 
-    let report_status = args.reporting.write_reports(
-        &results,
-        || flow_details(&project),
-        output,
-        &project.input_files,
-    )?;
+    let checked_run = CheckedRun {
+        project: &project,
+        named_paths: args.inputs.paths(),
+        load_status,
+    };
+    let mut input_files = args.baseline.apply(&checked_run, &mut results)?;
+    input_files.extend_from_slice(&project.input_files);
+
+    let mut report_status =
+        args.reporting
+            .write_reports(&results, || flow_details(&project), output, &input_files)?;
+    // Only gaps are left then, which a baseline does not record.
+    if args.baseline.is_writing() && report_status == Status::Findings {
+        report_status = Status::Passed;
+    }
 
     // The process is about to end, and freeing a large project takes as long as checking it.
     std::mem::forget(results);

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::{Status, stderr};
+use crate::changes::Root;
 use crate::cluster::method::Method;
 use crate::cluster::product::WrittenRelease;
 use crate::project::{LoadRequest, Project, without_choice};
@@ -43,6 +44,19 @@ impl Inputs {
     pub fn named_paths(&self) -> Vec<PathBuf> {
         let paths = self.paths.iter().map(|path| without_choice(path));
         paths.chain(self.config.clone()).collect()
+    }
+
+    /// The files and folders to check, as they were typed.
+    pub fn paths(&self) -> &[PathBuf] {
+        &self.paths
+    }
+
+    /// The top of the repository that holds the inputs, or else the working directory.
+    pub fn root(&self) -> Root {
+        let first = self.paths.first();
+        first
+            .and_then(|path| Root::of_repository(path))
+            .unwrap_or_default()
     }
 
     pub fn load_request(&self) -> LoadRequest<'_> {

@@ -3,6 +3,7 @@
 //! Each subcommand has a file with its arguments and a `run` function. They share `inputs` (what
 //! to read), `output` (where the result goes), `reporting` (the formats of findings) and `stderr`.
 
+mod baseline;
 mod check;
 mod compile;
 mod corrections;
@@ -62,6 +63,7 @@ enum Command {
 Examples:
   shiftcheck check install-config.yaml firewall.json --release 4.19
   shiftcheck check install-config.yaml --fix
+  shiftcheck check --write-baseline baseline.json
   shiftcheck check clusters --templates --report sarif=report.sarif --report html=report.html")]
     Check(check::Args),
     /// List each connection that the cluster needs, with its route and verdict
@@ -193,7 +195,7 @@ impl Command {
     /// The files and folders that the command line names for reading.
     fn named_inputs(&self) -> Vec<PathBuf> {
         match self {
-            Self::Check(args) => args.inputs.named_paths(),
+            Self::Check(args) => args.named_inputs(),
             Self::Flows(args) => args.inputs.named_paths(),
             Self::Trace(args) => args.inputs.named_paths(),
             Self::NoProxy(args) => args.inputs.named_paths(),

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::output::Output;
 use super::{Status, stderr};
+use crate::changes::baseline;
 use crate::checks;
 use crate::cluster::release::{KnownReleases, Release, ReleaseChoice};
 use crate::formats::install_config::schema::Schema;
@@ -16,7 +17,7 @@ use crate::source::yaml;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// shiftcheck.yaml, install-config.yaml, agent-config.yaml, the JSON that a command writes, or a CustomResourceDefinition
+    /// shiftcheck.yaml, install-config.yaml, agent-config.yaml, a baseline, the JSON that a command writes, or a CustomResourceDefinition
     name: SchemaName,
     /// The OpenShift release, for `install-config` and `agent-config` [default: the newest known]
     #[arg(long, value_name = "X.Y")]
@@ -31,6 +32,7 @@ enum SchemaName {
     InstallConfig,
     #[value(alias = "agent-config.yaml")]
     AgentConfig,
+    Baseline,
     Check,
     Flows,
     Trace,
@@ -54,6 +56,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         SchemaName::Config => pretty(settings_schema())?,
         SchemaName::InstallConfig => pretty(installer_schema(Schema::InstallConfig, args.release))?,
         SchemaName::AgentConfig => pretty(installer_schema(Schema::AgentConfig, args.release))?,
+        SchemaName::Baseline => pretty(baseline::schema())?,
         SchemaName::Check => pretty(schema_of::<report::check_json::CheckReport>())?,
         SchemaName::Flows => pretty(schema_of::<report::flows::FlowsReport>())?,
         SchemaName::Trace => pretty(schema_of::<report::trace::TraceReport>())?,

@@ -1,13 +1,23 @@
 //! A fault that a check found. It stays data until a report prints it.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Correction, prose};
+use super::{Correction, TrackedItem, prose};
 use crate::cluster::release::{Release, Releases};
 use crate::source::Location;
 
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, schemars::JsonSchema,
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    schemars::JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -44,6 +54,8 @@ pub struct Finding {
     pub message: String,
     /// The things that the message introduces, such as the flows that one rule blocks.
     pub items: Vec<String>,
+    /// The same things, as a baseline and `diff` follow them. Most findings count as a whole.
+    pub tracked_items: Vec<TrackedItem>,
     /// Further lines of explanation, which follow the items.
     pub details: Vec<String>,
     /// What to write instead.
@@ -93,6 +105,7 @@ impl Finding {
             subject: String::new(),
             message: message.into(),
             items: Vec::new(),
+            tracked_items: Vec::new(),
             details: Vec::new(),
             help: help.into(),
             correction: None,
@@ -129,6 +142,7 @@ impl Finding {
 
     /// Names the subject, for a check that can report several things at one setting. Give the
     /// masked value or name that the finding is about, or a fixed id, and never a sentence.
+    /// Baselines store it, so it must stay the same in later releases.
     pub fn about(self, subject: impl ToString) -> Self {
         Self {
             subject: subject.to_string(),
@@ -173,6 +187,9 @@ impl Finding {
     /// Gives it the severity that the user has chosen for its rule.
     pub fn set_severity(&mut self, severity: Severity) {
         self.severity = severity;
+        for item in &mut self.tracked_items {
+            item.severity = severity;
+        }
         // Only notes are ever folded into a count.
         self.is_folded &= severity == Severity::Note;
     }

@@ -5,7 +5,9 @@ pub mod escape;
 mod finding;
 pub mod gap;
 pub mod prose;
+mod tracked_item;
 
 pub use correction::{Correction, Safety};
 pub use finding::{Finding, Severity};
 pub use gap::{Gap, GapKind};
+pub use tracked_item::TrackedItem;

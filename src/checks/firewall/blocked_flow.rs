@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::causes::denials_by_cause;
 use super::flow_list;
-use crate::checks::{Check, Run};
+use crate::checks::{Check, Run, tracked_flows};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::diagnostic::{Finding, Severity};
@@ -63,7 +63,8 @@ fn finding(results: &FlowResults, denials: &[Denial]) -> Option<Finding> {
             "{}/{:?}/{cause_id}",
             step.stage.id, step.stage.kind
         ))
-        .with_items(flow_list::describe(denials));
+        .with_items(flow_list::describe(denials))
+        .tracking(tracked_flows::of_denials(denials));
     finding.details.extend(step.detail.clone());
     finding.details.extend(explain(results, denials));
     if let Some(rule) = &step.rule

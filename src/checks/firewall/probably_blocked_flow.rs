@@ -1,6 +1,6 @@
 use super::causes::denials_by_cause;
 use super::flow_list;
-use crate::checks::{Check, Run};
+use crate::checks::{Check, Run, tracked_flows};
 use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
 use crate::firewall::Verdict;
@@ -39,7 +39,8 @@ fn finding(results: &FlowResults, denials: &[Denial]) -> Option<Finding> {
 
     let mut finding = Finding::warning(&at, "these flows are probably denied:", help)
         .about(format!("{}/{}", step.stage.id, step.cause_id()))
-        .with_items(flow_list::describe(denials));
+        .with_items(flow_list::describe(denials))
+        .tracking(tracked_flows::of_denials(denials));
     finding.details.extend(step.why.clone());
     if let Some(rule) = &step.rule
         && let Some(at) = &rule.at

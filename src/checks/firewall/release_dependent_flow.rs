@@ -1,5 +1,5 @@
 use super::flow_list;
-use crate::checks::{Check, Run};
+use crate::checks::{Check, Run, tracked_flows};
 use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
 use crate::firewall::Verdict;
@@ -55,7 +55,9 @@ fn denied_only_in<'a>(results: &'a [FlowResult], others: &[FlowResult]) -> Vec<D
 fn finding(results: &FlowResults, denials: &[Denial], when: &str) -> Finding {
     let at = super::deciding_setting(results, Role::ControlPlane);
     let message = format!("no release was named, and these flows are denied only {when}:");
-    Finding::warning(&at, message, HELP).with_items(flow_list::describe(denials))
+    Finding::warning(&at, message, HELP)
+        .with_items(flow_list::describe(denials))
+        .tracking(tracked_flows::of_denials(denials))
 }
 
 #[cfg(test)]

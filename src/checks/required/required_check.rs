@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{RequiredOf, RequiredTarget, applies, site_servers};
-use crate::checks::{Check, Run};
+use crate::checks::{Check, Run, tracked_flows};
 use crate::diagnostic::prose::{self, group_by_key};
 use crate::diagnostic::{Finding, Gap, gap};
 use crate::firewall::Verdict;
@@ -86,7 +86,11 @@ fn check_firewall(
         "`firewall` is required, but the files do not decide these required flows:"
     };
     let help = next_steps(cluster, &undecided, &missing_exports).join("\n");
-    Some(Finding::error(at, message, help).with_items(describe(&undecided)))
+    let tracked = undecided
+        .iter()
+        .map(|result| tracked_flows::undecided_by("firewall", &result.flow));
+    let finding = Finding::error(at, message, help).with_items(describe(&undecided));
+    Some(finding.tracking(tracked.collect()))
 }
 
 /// A flow to DNS servers whose addresses no file has is only a row for the firewall's owners.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::checks::tracked_flows;
 use crate::diagnostic::Finding;
 use crate::firewall::Verdict;
 use crate::flows::{Flow, FlowResult, Need, Route, Stage, stage};
@@ -61,6 +62,7 @@ impl RequiredServer {
             return Some(self.not_supplied(at));
         }
         let mut undecided = BTreeSet::new();
+        let mut tracked = Vec::new();
         let mut reasons = BTreeSet::new();
         for result in flows {
             if result.flow.need != Need::Required {
@@ -75,8 +77,9 @@ impl RequiredServer {
                 None if (self.must_judge)(&result.flow) => {
                     undecided.insert(format!("{label}: not judged"));
                 }
-                _ => {}
+                _ => continue,
             }
+            tracked.push(tracked_flows::undecided_by(self.input, &result.flow));
         }
         if undecided.is_empty() {
             return None;
@@ -85,7 +88,11 @@ impl RequiredServer {
         let message =
             format!("`{input}` is required, but the files do not decide these required flows:");
         let finding = Finding::error(at, message, self.next_steps(reasons));
-        Some(finding.with_items(Vec::from_iter(undecided)))
+        Some(
+            finding
+                .with_items(Vec::from_iter(undecided))
+                .tracking(tracked),
+        )
     }
 
     fn not_supplied(&self, at: &Location) -> Finding {

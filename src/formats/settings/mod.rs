@@ -50,6 +50,8 @@ pub struct Settings {
     pub snapshot_days: Option<u16>,
     /// The inputs against which each cluster must have been checked.
     pub require: Vec<Field<RequiredInput>>,
+    /// The file of findings that fail nothing, as an absolute path.
+    pub baseline: Option<PathBuf>,
     pub ignore: Vec<Field<Ignore>>,
     /// The severities that the user has overridden, by rule id.
     pub severities: BTreeMap<String, Field<Severity>>,
@@ -131,6 +133,9 @@ impl Settings {
             }
         }
         replace_list(&mut self.require, &root.get("require"), read_required_input);
+        if let Some(baseline) = read_path(&root.get("baseline"), folder) {
+            self.baseline = Some(baseline);
+        }
         let ignore = root.get("ignore");
         if ignore.exists() {
             let entries = ignore.items();

@@ -28,6 +28,7 @@ pub fn schema(rules: &[&str]) -> Value {
         "snapshot": snapshot(),
         "azure": azure(),
         "require": require(),
+        "baseline": string("The file of findings that fail nothing, relative to this one"),
         "ignore": {"type": "array", "items": ignore_entry()},
         "severity": severity(),
     }));

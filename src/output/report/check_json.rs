@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::json_document::{self, GapRow};
+use crate::changes::Fingerprints;
 use crate::checks::{CheckResults, Ignored, IgnoredItem};
 use crate::cluster::identity::Identity;
 use crate::cluster::method::MethodChoice;
@@ -16,6 +17,8 @@ pub struct CheckReport<'a> {
     clusters: Vec<ClusterRow<'a>>,
     exports: Vec<ExportRow<'a>>,
     findings: Vec<FindingRow<'a>>,
+    /// The findings that the baseline records. They fail nothing.
+    baselined: Vec<FindingRow<'a>>,
     not_checked: Vec<GapRow<'a>>,
     ignored: Vec<IgnoredRow<'a>>,
     skipped: Vec<SkippedRow<'a>>,
@@ -39,7 +42,7 @@ struct ClusterRow<'a> {
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Finding")]
-struct FindingRow<'a> {
+pub(super) struct FindingRow<'a> {
     rule: &'a str,
     severity: Severity,
     cluster: Option<&'a str>,
@@ -48,6 +51,10 @@ struct FindingRow<'a> {
     installer_rejects: bool,
     location: LocationRow<'a>,
     related: Vec<LocationRow<'a>>,
+    /// It stays the same when lines move or the message is reworded.
+    fingerprint: String,
+    /// `check --fix` would correct it.
+    fixable: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -107,22 +114,29 @@ struct Totals {
     warnings: usize,
     notes: usize,
     ignored: usize,
+    baselined: usize,
     flows: FlowCounts,
 }
 
 pub fn render(results: &CheckResults) -> anyhow::Result<String> {
     let mut clusters = Vec::new();
     let mut findings = Vec::new();
+    let mut baselined = Vec::new();
     let mut not_checked = Vec::new();
     let mut ignored = Vec::new();
+    let mut fingerprints = Fingerprints::new(&results.root);
     for part in &results.parts {
         if let Some(cluster) = &part.cluster {
             clusters.push(ClusterRow::new(cluster, part.flows));
         }
         let cluster_id = part.cluster_id();
         let report = &part.report;
+        // These come first, so that they keep their fingerprints if a new finding has the same id.
+        for finding in report.listed_baselined() {
+            baselined.push(FindingRow::new(cluster_id, finding, &mut fingerprints));
+        }
         for finding in report.listed_findings() {
-            findings.push(FindingRow::new(cluster_id, finding));
+            findings.push(FindingRow::new(cluster_id, finding, &mut fingerprints));
         }
         for gap in &report.not_checked {
             not_checked.push(GapRow::new(cluster_id, gap));
@@ -135,6 +149,7 @@ pub fn render(results: &CheckResults) -> anyhow::Result<String> {
         clusters,
         exports: export_rows(results),
         findings,
+        baselined,
         not_checked,
         ignored,
         skipped: skipped_rows(results),
@@ -143,6 +158,7 @@ pub fn render(results: &CheckResults) -> anyhow::Result<String> {
             warnings: results.count(Severity::Warning),
             notes: results.count(Severity::Note),
             ignored: results.ignored_count(),
+            baselined: results.baselined_count(),
             flows: results.flows(),
         },
     })
@@ -190,7 +206,11 @@ impl<'a> ClusterRow<'a> {
 }
 
 impl<'a> FindingRow<'a> {
-    fn new(cluster: Option<&'a str>, finding: &'a Finding) -> Self {
+    pub(super) fn new(
+        cluster: Option<&'a str>,
+        finding: &'a Finding,
+        fingerprints: &mut Fingerprints,
+    ) -> Self {
         let mut related = Vec::new();
         for (at, label) in &finding.related {
             related.push(LocationRow::new(at, Some(label)));
@@ -204,6 +224,8 @@ impl<'a> FindingRow<'a> {
             installer_rejects: finding.installer_rejects,
             location: LocationRow::new(&finding.at, None),
             related,
+            fingerprint: fingerprints.next(cluster, finding),
+            fixable: finding.is_fixable(),
         }
     }
 }

@@ -26,6 +26,10 @@ pub fn render(results: &CheckResults, threshold: Threshold) -> String {
             page += &section(part.cluster_id().unwrap_or("Other files"), &part.report);
         }
     }
+    page += &list_section(
+        left_out::BASELINE_TITLE,
+        &left_out::baselined_lines(results),
+    );
     let ignored = left_out::ignored_groups(results);
     let ignored: Vec<_> = ignored.iter().map(|group| group.line()).collect();
     page += &list_section(left_out::IGNORED_TITLE, &ignored);

@@ -14,6 +14,8 @@ pub fn verdict(results: &CheckResults, threshold: Threshold) -> &'static str {
         "failed"
     } else if !results.is_complete() {
         "incomplete, as some input could not be read"
+    } else if results.baselined_count() > 0 {
+        "passed, apart from the findings in the baseline"
     } else if results.not_checked().next().is_some() {
         "passed, as far as it could be checked"
     } else {
@@ -27,6 +29,10 @@ pub fn totals(results: &CheckResults) -> String {
     for severity in Severity::ALL {
         totals.push(count(results.count(severity), severity.name()));
     }
+    let baselined = results.baselined_count();
+    if baselined > 0 {
+        totals.push(format!("{baselined} in the baseline"));
+    }
     let ignored = results.ignored_count();
     if ignored > 0 {
         totals.push(format!("{ignored} ignored"));
@@ -36,6 +42,31 @@ pub fn totals(results: &CheckResults) -> String {
         totals.push(format!("{not_checked} not checked"));
     }
     totals.join(", ")
+}
+
+/// Says how many findings `--fix` would correct, or returns `None` if it would correct none.
+pub fn corrections(results: &CheckResults) -> Option<String> {
+    let mut safe = 0;
+    let mut decisions = 0;
+    for (_, finding) in results.all_findings() {
+        safe += usize::from(finding.is_fixable());
+        decisions += usize::from(finding.needs_unsafe_fixes());
+    }
+    let what_it_does = match (safe, decisions) {
+        (0, 0) => return None,
+        (_, 0) => format!("`--fix` corrects {}", count(safe, "finding")),
+        (0, _) => format!(
+            "`--fix --unsafe-fixes` corrects {}",
+            count(decisions, "finding")
+        ),
+        _ => format!(
+            "`--fix` corrects {}, and {decisions} more with `--unsafe-fixes`",
+            count(safe, "finding")
+        ),
+    };
+    Some(format!(
+        "{what_it_does}; `--diff` in place of `--fix` shows how."
+    ))
 }
 
 /// Says how much was judged, or returns `None` if no cluster was checked.

@@ -17,6 +17,11 @@ pub fn render(results: &CheckResults, threshold: Threshold) -> String {
     } else {
         text += &single_cluster_commands(results);
     }
+    let baselined = left_out::baselined_lines(results);
+    if !baselined.is_empty() {
+        let lines: Vec<_> = baselined.iter().map(|line| printable(line)).collect();
+        text += &notice(None, "in the baseline", &lines.join("\n"));
+    }
     for group in left_out::ignored_groups(results) {
         text += &notice(None, &format!("ignored {}", group.id), &group.line());
     }

@@ -32,6 +32,7 @@ pub fn render(results: &CheckResults, threshold: Threshold) -> anyhow::Result<St
             cases.push(finding_case(finding, threshold));
         }
         cases.extend(report.not_checked.iter().map(gap_case));
+        cases.extend(baselined_cases(report));
         cases.extend(ignored_cases(report));
         if cluster.is_none() {
             cases.extend(results.failures.iter().map(|why| unread_input_case(why)));
@@ -112,6 +113,18 @@ fn gap_case(gap: &Gap) -> TestCase {
     let mut status = TestCaseStatus::skipped();
     status.set_message(printable(&gap.why));
     TestCase::new(printable(gap.kind.id), status)
+}
+
+/// One case for each rule. It is skipped, because it did not pass.
+fn baselined_cases(report: &FindingsAndGaps) -> Vec<TestCase> {
+    let pairs = report.baselined.iter().map(|finding| (finding.rule, ()));
+    let mut cases = Vec::new();
+    for (rule, alike) in group_by_key(pairs) {
+        let mut status = TestCaseStatus::skipped();
+        status.set_message(format!("{} in the baseline", count(alike.len(), "finding")));
+        cases.push(TestCase::new(format!("baselined {rule}"), status));
+    }
+    cases
 }
 
 /// One case for each rule, or kind of gap, and reason. It is skipped, because it did not pass.

@@ -1,14 +1,15 @@
-//! What the user's `ignore` entries removed, and the files that were left out on purpose. Neither
-//! fails a run, and neither is a gap.
+//! What the user's `ignore` entries and baseline removed, and the files that were left out on
+//! purpose. None of that fails a run, and none is a gap.
 
 use std::collections::BTreeSet;
 
 use super::fleet::ClusterNames;
-use crate::checks::{CheckResults, Ignored};
+use crate::checks::CheckResults;
 use crate::diagnostic::Severity;
 use crate::diagnostic::prose::{self, count, group_by_key};
 
 pub const IGNORED_TITLE: &str = "Ignored, as shiftcheck.yaml asks";
+pub const BASELINE_TITLE: &str = "In the baseline, and still to be mended";
 /// It avoids the word "skipped", which some formats use for what was not checked.
 pub const FILES_TITLE: &str = "Files left out on purpose";
 
@@ -44,19 +45,38 @@ pub fn ignored_groups<'a>(results: &'a CheckResults) -> Vec<IgnoredGroup<'a>> {
     alike.sort_by_key(|&((severity, ..), _)| (severity.is_none(), severity));
 
     let names = ClusterNames::of(results);
-    let is_fleet = results.is_fleet();
     let mut groups = Vec::new();
     for ((severity, id, reason), members) in alike {
         let mut amount = describe_amount(severity, members.len());
         let parts = members.iter().map(|&(part, _)| part);
-        if is_fleet && let Some(clusters) = names.describe(parts) {
-            amount += &format!(" in {clusters}");
-        } else if let Some(places) = describe_places(members.iter().map(|&(_, each)| each)) {
-            amount += &format!(" at {places}");
-        }
+        let places = members.iter().filter_map(|(_, each)| each.place());
+        amount += &describe_whereabouts(results, &names, parts, places);
         groups.push(IgnoredGroup { id, amount, reason });
     }
     groups
+}
+
+/// Returns lines such as `blocked-flow, 2 errors in clusters a and b`. The most severe come first.
+pub fn baselined_lines(results: &CheckResults) -> Vec<String> {
+    let mut pairs = Vec::new();
+    for (position, part) in results.parts.iter().enumerate() {
+        for finding in &part.report.baselined {
+            pairs.push(((finding.severity, finding.rule), (position, finding)));
+        }
+    }
+    let mut alike = group_by_key(pairs.into_iter());
+    alike.sort_by_key(|&(key, _)| key);
+
+    let names = ClusterNames::of(results);
+    let mut lines = Vec::new();
+    for ((severity, rule), members) in alike {
+        let amount = count(members.len(), severity.name());
+        let parts = members.iter().map(|&(part, _)| part);
+        let places = members.iter().map(|(_, finding)| finding.at.to_string());
+        let whereabouts = describe_whereabouts(results, &names, parts, places);
+        lines.push(format!("{rule}, {amount}{whereabouts}"));
+    }
+    lines
 }
 
 fn describe_amount(severity: Option<Severity>, number: usize) -> String {
@@ -66,15 +86,25 @@ fn describe_amount(severity: Option<Severity>, number: usize) -> String {
     }
 }
 
-/// Returns `None` for gaps that are about no file.
-fn describe_places<'a>(members: impl Iterator<Item = &'a Ignored>) -> Option<String> {
+/// Names the clusters in a fleet, and else the places. Gaps that are about no file have neither.
+fn describe_whereabouts(
+    results: &CheckResults,
+    names: &ClusterNames,
+    parts: impl Iterator<Item = usize>,
+    places: impl Iterator<Item = String>,
+) -> String {
+    if results.is_fleet()
+        && let Some(clusters) = names.describe(parts)
+    {
+        return format!(" in {clusters}");
+    }
     let mut seen = BTreeSet::new();
-    let mut places: Vec<String> = members.filter_map(Ignored::place).collect();
+    let mut places: Vec<String> = places.collect();
     places.retain(|place| seen.insert(place.clone()));
     if places.is_empty() {
-        return None;
+        return String::new();
     }
-    Some(prose::and_at_most(places, MOST_PLACES))
+    format!(" at {}", prose::and_at_most(places, MOST_PLACES))
 }
 
 /// A line for each of the first few files, and one that counts the rest.

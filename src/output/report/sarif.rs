@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::terminal::printable_lines;
 use super::{check_summary, left_out};
+use crate::changes::Fingerprints;
 use crate::checks::{self, Check, CheckResults, IgnoredItem};
 use crate::diagnostic::{Finding, Gap};
 use crate::source::Location;
@@ -17,25 +18,36 @@ const UNSAFE_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'_');
 
+const BASELINE_REASON: &str = "It is in the baseline.";
+
 pub fn render(results: &CheckResults) -> anyhow::Result<String> {
+    let mut fingerprints = Fingerprints::new(&results.root);
     let mut reported_rules = BTreeSet::new();
-    let mut sarif_results = Vec::new();
-    for (cluster, finding) in results.listed_findings() {
+    let mut to_result = |cluster: Option<&str>, finding: &Finding| {
         reported_rules.insert(finding.rule);
-        sarif_results.push(sarif_result(cluster, finding));
-    }
+        sarif_result(cluster, finding, fingerprints.next(cluster, finding))
+    };
+    let mut sarif_results = Vec::new();
+    let mut suppressed_results = Vec::new();
     for part in &results.parts {
+        let cluster = part.cluster_id();
+        // The order is that of the JSON report, so that both give the same fingerprints.
+        for finding in part.report.listed_baselined() {
+            let result = to_result(cluster, finding);
+            suppressed_results.push(suppressed(result, finding, BASELINE_REASON));
+        }
+        for finding in part.report.listed_findings() {
+            sarif_results.push(to_result(cluster, finding));
+        }
         for ignored in part.report.listed_ignored() {
             if let Some(finding) = ignored.finding() {
-                reported_rules.insert(finding.rule);
-                sarif_results.push(suppressed_result(
-                    part.cluster_id(),
-                    finding,
-                    &ignored.reason,
-                ));
+                let result = to_result(cluster, finding);
+                suppressed_results.push(suppressed(result, finding, &ignored.reason));
             }
         }
     }
+    sarif_results.append(&mut suppressed_results);
+
     let rules: Vec<_> = checks::all()
         .filter(|check| reported_rules.contains(check.id))
         .map(rule_descriptor)
@@ -76,7 +88,7 @@ fn rule_descriptor(check: &Check) -> Value {
     })
 }
 
-fn sarif_result(cluster: Option<&str>, finding: &Finding) -> Value {
+fn sarif_result(cluster: Option<&str>, finding: &Finding, fingerprint: String) -> Value {
     let mut related = Vec::new();
     for (id, (at, label)) in finding.related.iter().enumerate() {
         related.push(json!({
@@ -91,14 +103,14 @@ fn sarif_result(cluster: Option<&str>, finding: &Finding) -> Value {
         "message": message(&check_summary::message_with_help(finding)),
         "locations": [{"physicalLocation": physical_location(&finding.at)}],
         "relatedLocations": related,
+        "partialFingerprints": {"shiftcheck/v1": fingerprint},
         "properties": {"cluster": cluster, "installerRejects": finding.installer_rejects},
     })
 }
 
 /// Not every viewer honours `suppressions`. The level is therefore `note`, so that a finding which
 /// the user has accepted fails no pull request.
-fn suppressed_result(cluster: Option<&str>, finding: &Finding, reason: &str) -> Value {
-    let mut result = sarif_result(cluster, finding);
+fn suppressed(mut result: Value, finding: &Finding, reason: &str) -> Value {
     result["level"] = "note".into();
     result["suppressions"] = json!([{
         "kind": "external",

@@ -1,8 +1,9 @@
 //! The flows of a cluster that Squid denies, grouped so that each line gives one finding.
 
 use crate::checks::site::SiteTarget;
-use crate::diagnostic::{Finding, Severity, prose};
-use crate::flows::Need;
+use crate::checks::tracked_flows;
+use crate::diagnostic::{Finding, Severity, TrackedItem, prose};
+use crate::flows::{Need, stage};
 use crate::formats::site::UndecidedLine;
 use crate::site::proxy::{Denial, NearMiss, Outcome, ProxiedFlow, Unseen};
 use crate::source::Location;
@@ -16,6 +17,8 @@ pub struct Blocked {
     pub purpose: &'static str,
     pub need: Need,
     pub is_internal: bool,
+    /// The flow, as a baseline knows it.
+    tracked: TrackedItem,
     /// The setting that sends the flow to the proxy.
     pub url_at: Location,
     pub denial: Denial,
@@ -85,6 +88,7 @@ impl Blocked {
             purpose: proxied.flow.purpose,
             need: proxied.flow.need,
             is_internal: proxied.is_internal,
+            tracked: tracked_flows::denied_at(&stage::PROXY_RULES, proxied.flow),
             url_at: proxied.url.at.clone(),
             denial,
             is_disputed: false,
@@ -135,6 +139,7 @@ impl<'a> Group<'a> {
         let deciding = &self.first.denial.at;
         let mut finding = Finding::new(self.severity(), at, message, help)
             .with_items(self.hosts_by_purpose())
+            .tracking(self.tracked_flows())
             .about(&deciding.path);
         if place_of(at) != place_of(deciding) {
             finding = finding.related(deciding, "this line decides");
@@ -153,6 +158,18 @@ impl<'a> Group<'a> {
         misses.sort_by_key(|miss| miss.kind);
         misses.truncate(MAX_NEAR_MISSES);
         misses
+    }
+
+    /// The optional hosts are many and fail nothing, so their note counts as a whole.
+    fn tracked_flows(&self) -> Vec<TrackedItem> {
+        let mut items = Vec::new();
+        for blocked in self.flows.iter().filter(|it| it.need != Need::Optional) {
+            items.push(TrackedItem {
+                severity: blocked.severity(),
+                ..blocked.tracked.clone()
+            });
+        }
+        items
     }
 
     fn hosts_by_purpose(&self) -> Vec<String> {

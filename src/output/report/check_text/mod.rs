@@ -21,6 +21,8 @@ pub fn render(results: &CheckResults, threshold: Threshold, palette: Palette) ->
         each_part(results, palette)
     };
 
+    let baselined = left_out::baselined_lines(results);
+    text += &list(left_out::BASELINE_TITLE, &baselined, palette);
     let ignored = left_out::ignored_groups(results);
     let ignored: Vec<_> = ignored.iter().map(|group| group.line()).collect();
     text += &list(left_out::IGNORED_TITLE, &ignored, palette);
@@ -144,6 +146,12 @@ fn summary(results: &CheckResults, palette: Palette) -> String {
     }
     if !results.is_complete() {
         text += "The result is incomplete, as some input could not be read.\n";
+    }
+    if let Some(corrections) = check_summary::corrections(results) {
+        text += &format!("{corrections}\n");
+    }
+    if results.baselined_count() > 0 {
+        text += "To see the findings in the baseline, run with `--no-baseline`.\n";
     }
     let findings = results.listed_findings().map(|(_, finding)| finding);
     if let Some(finding) = findings.min_by_key(|finding| finding.severity) {

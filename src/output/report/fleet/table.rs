@@ -101,6 +101,7 @@ fn cluster_row(cluster: &ListedCluster, mut result: Cell) -> Vec<Cell> {
     if cluster.identity.is_what_if {
         result.text += " (what-if)";
     }
+    result.text += &baseline_remark(std::slice::from_ref(cluster));
     let mut row = vec![
         Cell::plain(printable(cluster.identity.id)).linked_to(&cluster.anchor),
         Cell::plain(printable(&cluster.identity.name)),
@@ -116,12 +117,22 @@ fn total_row(passed: &[ListedCluster]) -> Vec<Cell> {
         Cell::plain(""),
     ];
     row.extend(count_cells(passed));
+    let mut result = Cell::plain("passed");
     if passed.iter().any(|cluster| cluster.identity.is_what_if) {
-        row.push(Cell::plain("passed (what-if)"));
-    } else {
-        row.push(Cell::plain("passed"));
+        result.text += " (what-if)";
     }
+    result.text += &baseline_remark(passed);
+    row.push(result);
     row
+}
+
+/// A cluster whose errors are all in the baseline passes the gate, but would not install.
+fn baseline_remark(clusters: &[ListedCluster]) -> String {
+    let counts = clusters.iter().map(|each| each.part.report.baselined.len());
+    match counts.sum::<usize>() {
+        0 => String::new(),
+        number => format!(", {number} in the baseline"),
+    }
 }
 
 fn count_cells(clusters: &[ListedCluster]) -> [Cell; 7] {

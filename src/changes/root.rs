@@ -1,0 +1,50 @@
+//! The folder from which files are named when two runs are compared. Reports name files from the
+//! working directory, which may differ between the runs.
+
+use std::path::{Path, PathBuf};
+
+use crate::source::paths;
+
+#[derive(Debug, Clone)]
+pub struct Root {
+    /// An absolute path.
+    folder: PathBuf,
+}
+
+impl Default for Root {
+    fn default() -> Self {
+        Self::at(Path::new("."))
+    }
+}
+
+impl Root {
+    pub fn at(folder: &Path) -> Self {
+        Self {
+            folder: paths::absolute(folder),
+        }
+    }
+
+    /// The top folder of the Git repository that holds `path`.
+    pub fn of_repository(path: &Path) -> Option<Self> {
+        let path = paths::absolute(path);
+        let mut folders = path.ancestors();
+        let top = folders.find(|folder| folder.join(".git").exists())?;
+        Some(Self::at(top))
+    }
+
+    /// Renames the file or the cluster that reports call `report_name`.
+    pub fn name_of(&self, report_name: &str) -> String {
+        let path = paths::absolute(Path::new(report_name));
+        for (levels_up, ancestor) in self.folder.ancestors().enumerate() {
+            if let Ok(rest) = path.strip_prefix(ancestor) {
+                return "../".repeat(levels_up) + &rest.to_string_lossy();
+            }
+        }
+        report_name.to_owned()
+    }
+
+    /// The absolute path for a name that [`Self::name_of`] gave.
+    pub fn path_of(&self, name: &str) -> PathBuf {
+        paths::absolute(&self.folder.join(name))
+    }
+}

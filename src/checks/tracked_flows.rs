@@ -1,0 +1,53 @@
+//! Names a flow so that a baseline and `diff` recognise it in another run.
+
+use crate::diagnostic::{Severity, TrackedItem};
+use crate::flows::{Denial, Flow, Need, Route, Stage};
+
+/// Such as `ignition: compute -> control-plane, tcp 22623`. Baselines store it, so it is made only
+/// of what the JSON of `flows` promises to keep.
+pub fn flow_id(flow: &Flow) -> String {
+    let Flow { id, from, to, .. } = flow;
+    let route = match flow.route {
+        Route::Direct => "",
+        Route::Proxy => ", proxied",
+    };
+    format!("{id}: {from} -> {to}, {}{route}", flow.service())
+}
+
+/// A flow that `stage` denies.
+pub fn denied_at(stage: &Stage, flow: &Flow) -> TrackedItem {
+    let Flow {
+        purpose, from, to, ..
+    } = flow;
+    let mut line = format!("{purpose}, {}: {from} -> {to}", flow.service());
+    if flow.route == Route::Proxy {
+        line += ", through the proxy";
+    }
+    if flow.need == Need::Degraded {
+        line += " (degraded)";
+    }
+    TrackedItem {
+        subject: stage.id.to_owned(),
+        flow: Some(flow_id(flow)),
+        line,
+        severity: match flow.need {
+            Need::Required => Severity::Error,
+            Need::Degraded => Severity::Warning,
+            Need::Optional => Severity::Note,
+        },
+    }
+}
+
+pub fn of_denials(denials: &[Denial]) -> Vec<TrackedItem> {
+    let denials = denials.iter();
+    denials
+        .map(|denial| denied_at(denial.step.stage, denial.flow))
+        .collect()
+}
+
+/// A flow that `input` was required to decide. Its senders and receivers count as one, because a
+/// missing file leaves every flow undecided.
+pub fn undecided_by(input: &str, flow: &Flow) -> TrackedItem {
+    let subject = format!("{input}/{}/{}", flow.id, flow.service());
+    TrackedItem::new(subject, flow.label())
+}
