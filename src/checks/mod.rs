@@ -10,6 +10,7 @@ mod dead_rules;
 mod earlier_run;
 pub mod field_rules;
 mod firewall;
+mod fleet;
 mod gaps;
 mod hive;
 mod htpasswd;
@@ -61,9 +62,10 @@ use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::kubernetes::workloads::Container;
 use crate::formats::settings::{Ignore, Settings};
 use crate::formats::snapshot::Snapshot;
-use crate::project::MalformedFile;
+use crate::project::{Cluster, MalformedFile};
 use crate::site::SiteServers;
 use crate::source::Field;
+use fleet::Fleet;
 use htpasswd::LoginTarget;
 use machine_config::MachineConfigTarget;
 use nmstate::NmstateTarget;
@@ -133,6 +135,8 @@ pub enum Run {
     MalformedFile(fn(&MalformedFile) -> Finding),
     /// What was checked for a cluster, beside the inputs that the user requires.
     Required(fn(&RequiredTarget) -> Vec<Finding>),
+    /// A cluster, with the others of its run.
+    Fleet(fn(&Cluster, &Fleet) -> Option<Finding>),
     /// shiftcheck.yaml.
     Settings(fn(&Settings) -> Vec<Finding>),
     /// The same, with today's date.

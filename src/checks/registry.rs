@@ -1,7 +1,7 @@
 //! The lists of all checks and of all kinds of gap.
 
 use super::{
-    Check, after_boot, agent, ansible, assisted, earlier_run, firewall, hive, htpasswd,
+    Check, after_boot, agent, ansible, assisted, earlier_run, firewall, fleet, hive, htpasswd,
     install_config, machine_config, manifests, mirrors, nmstate, required, settings, site,
 };
 use crate::diagnostic::{GapKind, gap, prose};
@@ -58,6 +58,7 @@ const AFTER_PLATFORMS: &[CheckGroup] = &[
     group("openshift-ansible's variables", ansible::variables::CHECKS),
     group("Node placement of OpenShift 3", ansible::placement::CHECKS),
     group("Proxy settings of OpenShift 3", ansible::proxy::CHECKS),
+    group("Across a fleet", fleet::CHECKS),
     group("Required inputs", required::CHECKS),
     group("shiftcheck.yaml and the baseline", settings::CHECKS),
 ];
@@ -92,7 +93,7 @@ pub fn find(id: &str) -> Result<&'static Check, String> {
 
 /// Whether the rule's findings depend on the other clusters of a run.
 pub fn compares_clusters(id: &str) -> bool {
-    id.is_empty()
+    fleet::CHECKS.iter().any(|check| check.id == id)
 }
 
 /// Every kind of gap that `check` and `flows` can list.

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::fleet::{self, Fleet};
 use super::per_cluster::{self, CheckedCluster};
 use super::required::{self, Requirements};
 use super::settings::stale_baseline;
 use super::suppression::{IgnoreEntry, Suppression};
-use super::targets::{SettingsTarget, SnapshotTarget, Targets};
+use super::targets::{FleetTarget, SettingsTarget, SnapshotTarget, Targets};
 use super::{
     Check, CheckResults, FindingsAndGaps, InstallHost, LoginTarget, ReportPart, dead_rules, gaps,
     registry,
@@ -58,8 +59,12 @@ pub fn run<'a>(
     let checked_clusters = threads::map(&project.clusters, |cluster| {
         per_cluster::check(cluster, host, options)
     });
+    let fleet = (project.clusters.len() > 1).then(|| Fleet::of(&project.clusters));
     for (cluster, checked) in project.clusters.iter().zip(checked_clusters) {
         let CheckedCluster { mut report, flows } = checked?;
+        if let Some(fleet) = &fleet {
+            report.findings.extend(compare_with_fleet(cluster, fleet));
+        }
         apply_settings(&mut report, cluster, options, &mut suppression);
         parts.push(ReportPart {
             cluster: Some(cluster.identity()),
@@ -98,6 +103,14 @@ pub fn run<'a>(
             .map(|failure| format!("{failure:#}"))
             .collect(),
     })
+}
+
+fn compare_with_fleet(cluster: &Cluster, fleet: &Fleet) -> Vec<Finding> {
+    let targets = Targets {
+        fleet: Some(FleetTarget { cluster, fleet }),
+        ..Targets::default()
+    };
+    targets.run(fleet::CHECKS)
 }
 
 /// Applies `ignore` and `severity`, and sorts the findings. Only then is it known which of them a

@@ -7,8 +7,8 @@ use jiff::civil::Date;
 
 use super::unread::{self, UnreadPaths};
 use super::{
-    Check, DeadRuleInUse, InstallHost, LoginTarget, NmstateTarget, ProxySettings, RequiredTarget,
-    Run, SiteTarget, machine_config,
+    Check, DeadRuleInUse, Fleet, InstallHost, LoginTarget, NmstateTarget, ProxySettings,
+    RequiredTarget, Run, SiteTarget, machine_config,
 };
 use crate::changes::baseline::Entry;
 use crate::cluster::mirror_files::MirrorFiles;
@@ -21,7 +21,7 @@ use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::kubernetes::workloads::{Container, Workloads};
 use crate::formats::settings::{Ignore, Settings};
 use crate::formats::snapshot::Snapshot;
-use crate::project::{HostsWithoutCluster, MalformedFile};
+use crate::project::{Cluster, HostsWithoutCluster, MalformedFile};
 use crate::site::SiteServers;
 use crate::source::Field;
 
@@ -43,6 +43,7 @@ pub struct Targets<'a> {
     pub logins: Option<LoginTarget<'a>>,
     pub malformed_file: Option<&'a MalformedFile>,
     pub required: Option<RequiredTarget<'a>>,
+    pub fleet: Option<FleetTarget<'a>>,
     pub settings: Option<SettingsTarget<'a>>,
     pub unused_ignore: Option<&'a Field<Ignore>>,
     pub unused_baseline_entries: &'a [&'a Field<Entry>],
@@ -72,6 +73,11 @@ pub struct SnapshotTarget<'a> {
     pub settings: &'a Settings,
     /// Seconds since 1970.
     pub now: i64,
+}
+
+pub struct FleetTarget<'a> {
+    pub cluster: &'a Cluster,
+    pub fleet: &'a Fleet<'a>,
 }
 
 pub struct SettingsTarget<'a> {
@@ -140,6 +146,7 @@ impl Targets<'_> {
             Run::Logins(run) => each(&self.logins, run),
             Run::MalformedFile(run) => Vec::from_iter(self.malformed_file.map(run)),
             Run::Required(run) => each(&self.required, run),
+            Run::Fleet(run) => each(&self.fleet, |target| run(target.cluster, target.fleet)),
             Run::Settings(run) => each(&self.settings, |target| run(target.settings)),
             Run::SettingsWithDate(run) => {
                 each(&self.settings, |target| run(target.settings, target.today))

@@ -42,6 +42,12 @@ impl Finding {
         }
     }
 
+    /// For a finding that has one line for each of the things that it tracks.
+    pub fn listing(self, items: Vec<TrackedItem>) -> Self {
+        let lines = items.iter().map(|item| item.line.clone()).collect();
+        self.with_items(lines).tracking(items)
+    }
+
     /// No item is more severe than its finding.
     pub fn severity_of(&self, item: &TrackedItem) -> Severity {
         self.severity.max(item.severity)

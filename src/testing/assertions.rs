@@ -104,6 +104,10 @@ fn describe(finding: &Finding) -> String {
 fn assert_keys_differ(findings: &[Finding]) {
     let mut messages = HashMap::new();
     for finding in findings {
+        // A word that may be a secret cannot be a subject, so a baseline counts such findings.
+        if finding.subject.is_empty() && finding.at.excerpt().is_none() {
+            continue;
+        }
         let first_message = messages.entry(finding.key()).or_insert(&finding.message);
         assert_eq!(
             **first_message,
