@@ -15,6 +15,17 @@ pub enum Safety {
     Unsafe,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Obstacle {
+    /// The text came from standard input or a pipe.
+    Stream,
+    Template,
+    /// The installer has already generated its manifests from this copy of the install-config.
+    StoredCopy,
+    /// Some of its bytes could not be decoded, and so could not be written again.
+    InvalidBytes,
+}
+
 impl Finding {
     /// Whether `--fix` would correct it.
     pub fn is_fixable(&self) -> bool {

@@ -6,6 +6,6 @@ mod finding;
 pub mod gap;
 pub mod prose;
 
-pub use correction::{Correction, Safety};
-pub use finding::{Finding, Severity};
+pub use correction::{Correction, Obstacle, Safety};
+pub use finding::{Finding, FindingKey, Severity};
 pub use gap::{Gap, GapKind};
