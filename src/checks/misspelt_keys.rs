@@ -37,6 +37,7 @@ fn by_intended_path(config: &InstallConfig) -> HashMap<String, &Location> {
             at,
             key,
             known_keys,
+            ..
         } = issue
             && let Some(intended) = prose::nearest(key, known_keys.iter().copied())
             && let Some(block) = at.path.strip_suffix(key)

@@ -4,8 +4,10 @@ use anyhow::Result;
 
 use super::inputs::Inputs;
 use super::output::Output;
-use super::{Status, stderr};
+use super::{Status, install_host, stderr};
 use crate::checks::RunOptions;
+use crate::corrections::{Plan, Refusal, Subject};
+use crate::diagnostic::{Obstacle, Safety, prose};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("correcting").args(["fix", "diff"]))]
@@ -31,13 +33,127 @@ pub enum NextStep {
 
 impl CorrectionOptions {
     /// Makes or prints the corrections, if either was asked for.
-    pub fn run(&self, _: &Inputs, _: &RunOptions, _: &Output) -> Result<NextStep> {
-        if self.fix || self.diff {
-            stderr::print("there is nothing to correct");
+    pub fn run(&self, inputs: &Inputs, options: &RunOptions, output: &Output) -> Result<NextStep> {
+        if !self.fix && !self.diff {
+            return Ok(NextStep::Report(Status::Passed));
         }
-        if self.diff {
-            return Ok(NextStep::Exit(Status::Passed));
+        let least_safety = if self.unsafe_fixes {
+            Safety::Unsafe
+        } else {
+            Safety::Safe
+        };
+        let host = install_host::from_environment();
+        let plan = Plan::make(inputs.load_request(), &host, options, least_safety)?;
+        let next_step = if self.diff {
+            NextStep::Exit(print_diff(&plan, output)?)
+        } else {
+            NextStep::Report(write_files(&plan))
+        };
+        print_what_is_left(&plan);
+        Ok(next_step)
+    }
+}
+
+/// If one file cannot be written, the others still are.
+fn write_files(plan: &Plan) -> Status {
+    let mut status = Status::Passed;
+    for (path, file) in &plan.files {
+        if let Err(error) = file.draft.write(path) {
+            stderr::print_error(&error);
+            status = Status::Failed;
+            continue;
         }
-        Ok(NextStep::Report(Status::Passed))
+        for (subject, description) in &file.changes {
+            stderr::print(&format!("corrected {}: {description}", describe(subject)));
+        }
+    }
+    if !plan.files.is_empty() && status == Status::Passed {
+        stderr::print(&format!("made {}", describe_totals(plan)));
+    }
+    status
+}
+
+fn print_diff(plan: &Plan, output: &Output) -> Result<Status> {
+    let diff: String = plan.files.values().map(|file| file.draft.diff()).collect();
+    output.write(&diff, &plan.input_files)?;
+    for failure in &plan.failures {
+        stderr::print(failure);
+    }
+    if !plan.files.is_empty() {
+        stderr::print(&format!("--fix would make {}", describe_totals(plan)));
+    }
+    if !plan.failures.is_empty() {
+        Ok(Status::Failed)
+    } else if plan.files.is_empty() {
+        Ok(Status::Passed)
+    } else {
+        Ok(Status::Findings)
+    }
+}
+
+fn print_what_is_left(plan: &Plan) {
+    for (name, obstacle) in &plan.uneditable_files {
+        let why = explain_obstacle(*obstacle);
+        stderr::print(&format!("did not correct {name}: {why}"));
+    }
+    for (subject, refusal) in &plan.refused {
+        let why = explain_refusal(*refusal);
+        stderr::print(&format!("did not correct {}: {why}", describe(subject)));
+    }
+    if plan.unsafe_count > 0 {
+        let corrections = prose::count(plan.unsafe_count, "correction");
+        stderr::print(&format!(
+            "left {corrections} for you to decide; add --unsafe-fixes, and look at --diff first"
+        ));
+    }
+    let has_offers =
+        !plan.uneditable_files.is_empty() || !plan.refused.is_empty() || plan.unsafe_count > 0;
+    if plan.files.is_empty() && !has_offers && plan.failures.is_empty() {
+        stderr::print("no finding has a correction");
+    }
+}
+
+/// Such as "install-config.yaml:7 (unknown-key at `proxy.no_proxy`)".
+fn describe(subject: &Subject) -> String {
+    let Subject {
+        file,
+        line,
+        rule,
+        path,
+    } = subject;
+    if path.is_empty() {
+        format!("{file}:{line} ({rule})")
+    } else {
+        format!("{file}:{line} ({rule} at {})", prose::quote(path))
+    }
+}
+
+fn describe_totals(plan: &Plan) -> String {
+    let changes = plan.files.values().map(|file| file.changes.len()).sum();
+    let corrections = prose::count(changes, "correction");
+    let files = prose::count(plan.files.len(), "file");
+    format!("{corrections} in {files}")
+}
+
+fn explain_obstacle(obstacle: Obstacle) -> &'static str {
+    match obstacle {
+        Obstacle::Stream => "standard input and pipes are never edited; name the file instead",
+        Obstacle::Template => "it is a template, and templates are never edited",
+        Obstacle::StoredCopy => {
+            "the manifests have already been generated from it; correct install-config.yaml, and \
+             create them again"
+        }
+        Obstacle::InvalidBytes => "it holds bytes that are not UTF-8; save it as UTF-8 first",
+    }
+}
+
+fn explain_refusal(refusal: Refusal) -> &'static str {
+    match refusal {
+        Refusal::FindingRemains => "the finding would still be there after the edit",
+        Refusal::BreaksFile => "the edit would break the file",
+        Refusal::OtherCluster => {
+            "another cluster reads this file too, and ignores the finding or does not have it"
+        }
+        Refusal::TooManyRounds => "too many corrections depend on one another; run --fix again",
     }
 }

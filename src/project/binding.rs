@@ -311,6 +311,7 @@ fn can_use(cluster: &Cluster, document: &SupportingDocument) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use crate::source::Overlay;
     use serde_json::json;
 
     use crate::project::test_folder::TestFolder;
@@ -349,7 +350,7 @@ mod tests {
             product: None,
             method: None,
             destination: None,
-            overlay: crate::source::Overlay::NONE,
+            overlay: Overlay::NONE,
         };
         let project = Project::load(&request).unwrap();
         assert!(project.failures.is_empty(), "{:?}", project.failures);

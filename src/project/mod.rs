@@ -33,6 +33,7 @@ mod search;
 mod site_files;
 #[cfg(test)]
 mod test_folder;
+mod uneditable;
 mod unlinked_hosts;
 mod unread_deployments;
 mod unread_files;
@@ -90,14 +91,14 @@ impl LoadRequest<'_> {
     /// Opens a file, or the text that `manifests` or `check --fix` is about to write there.
     fn open(&self, candidate: &Candidate) -> Result<Arc<File>> {
         if let Some(destination) = self.destination
-            && let Some(text) = destination.pending.get(&candidate.path)
+            && let Some(contents) = destination.pending.get(&candidate.path)
         {
-            return Ok(File::read(&candidate.name(), text.as_bytes())?);
+            return Ok(File::read(&candidate.name(), contents.as_bytes())?);
         }
-        match self.overlay.get(&candidate.path) {
-            Some(file) => Ok(file),
-            None => candidate.open(),
+        if candidate.is_standard_input() {
+            return candidate.open();
         }
+        self.overlay.open(&candidate.path)
     }
 }
 

@@ -3,6 +3,8 @@
 use std::io::Read;
 use std::sync::{Arc, OnceLock};
 
+use encoding_rs::Encoding;
+
 use super::Location;
 
 const MAX_MEGABYTES: u64 = 64;
@@ -17,6 +19,8 @@ pub struct File {
     pub text: String,
     /// The byte order mark that it was saved with, which is not part of `text`.
     pub mark: Option<ByteOrderMark>,
+    /// It is UTF-8 unless the byte order mark says otherwise.
+    encoding: &'static Encoding,
     /// Some bytes could not be decoded, and stand as U+FFFD in `text`.
     has_invalid_bytes: bool,
     /// The file as the user wrote it, if `text` is a substitute of the same length.
@@ -96,11 +100,12 @@ impl File {
                 "it is larger than the limit of {MAX_MEGABYTES} MB"
             )));
         }
-        let (text, _, has_invalid_bytes) = encoding_rs::UTF_8.decode(&bytes);
+        let (text, encoding, has_invalid_bytes) = encoding_rs::UTF_8.decode(&bytes);
         Ok(Arc::new(Self {
             name: name.to_owned(),
             text: text.into_owned(),
             mark: byte_order_mark(&bytes),
+            encoding,
             has_invalid_bytes,
             original: None,
             line_starts: OnceLock::new(),
@@ -124,6 +129,29 @@ impl File {
             original: Some(Arc::clone(self)),
             ..substitute
         }))
+    }
+
+    /// Whether this came from [`Self::read_as`].
+    pub fn is_substitute(&self) -> bool {
+        self.original.is_some()
+    }
+
+    pub fn has_invalid_bytes(&self) -> bool {
+        self.has_invalid_bytes
+    }
+
+    /// The bytes of `text` in this file's encoding, with its byte order mark.
+    pub fn encode(&self, text: &str) -> Vec<u8> {
+        let mark = if self.mark.is_some() { "\u{feff}" } else { "" };
+        let text = format!("{mark}{text}");
+        // encoding_rs has no encoder for UTF-16.
+        if self.encoding == encoding_rs::UTF_16LE {
+            text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+        } else if self.encoding == encoding_rs::UTF_16BE {
+            text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+        } else {
+            text.into_bytes()
+        }
     }
 
     /// The same file with spaces in place of its JSON comments, so that no position moves.
@@ -214,7 +242,7 @@ impl File {
 }
 
 fn byte_order_mark(bytes: &[u8]) -> Option<ByteOrderMark> {
-    let (encoding, _) = encoding_rs::Encoding::for_bom(bytes)?;
+    let (encoding, _) = Encoding::for_bom(bytes)?;
     if encoding == encoding_rs::UTF_8 {
         Some(ByteOrderMark::Utf8)
     } else {

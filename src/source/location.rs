@@ -3,7 +3,7 @@
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use super::{File, Shown};
+use super::{File, Notation, Shown};
 
 /// In bytes. `Location::lines_with` looks only this far for the end of a line.
 const LONGEST_MARKED_LINE: usize = 80;
@@ -33,6 +33,7 @@ pub struct Location {
     pub(super) exposure: Exposure,
     /// An excerpt shows nothing before this offset.
     pub(super) earliest_shown: usize,
+    pub(super) notation: Notation,
 }
 
 impl Location {
@@ -45,7 +46,13 @@ impl Location {
             span,
             exposure: Exposure::Text,
             earliest_shown: 0,
+            notation: Notation::Fixed,
         }
+    }
+
+    /// The same place, for a reader that knows the syntax there. Only such a place can be edited.
+    pub fn written_in(self, notation: Notation) -> Self {
+        Self { notation, ..self }
     }
 
     /// The number of bytes before this place in its file.

@@ -4,21 +4,34 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::File;
+use anyhow::Result;
 
-/// The edited files, by their absolute paths. They stand in for those on the disk.
+use super::{File, paths};
+
+/// The contents of edited files, which stand in for those on the disk.
 #[derive(Clone, Default)]
 pub struct Overlay {
-    files: BTreeMap<PathBuf, Arc<File>>,
+    /// The paths hold no links, so that every way to a file leads to the same contents.
+    contents: BTreeMap<PathBuf, Arc<[u8]>>,
 }
 
 impl Overlay {
     /// Every file is read from the disk.
     pub const NONE: &'static Self = &Self {
-        files: BTreeMap::new(),
+        contents: BTreeMap::new(),
     };
 
-    pub fn get(&self, path: &Path) -> Option<Arc<File>> {
-        self.files.get(path).cloned()
+    pub fn insert(&mut self, path: &Path, bytes: Vec<u8>) {
+        self.contents.insert(paths::real(path), bytes.into());
+    }
+
+    /// Reads the file at the absolute `path`, from memory if it has been edited.
+    pub fn open(&self, path: &Path) -> Result<Arc<File>> {
+        if !self.contents.is_empty()
+            && let Some(bytes) = self.contents.get(&paths::real(path))
+        {
+            return Ok(File::read(&paths::name(path), &bytes[..])?);
+        }
+        paths::open(path)
     }
 }

@@ -1,7 +1,9 @@
 //! Paths: absolute inside the program, and relative to the working directory in reports.
 
+use std::collections::BTreeMap;
+use std::os::unix::fs::FileTypeExt;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, RwLock};
 
 use anyhow::{Context, Result};
 
@@ -63,10 +65,27 @@ fn relative_to_working_directory(path: &Path) -> PathBuf {
     path.to_owned()
 }
 
+/// The absolute `path` without any link in it, or else `path` itself if it leads nowhere.
+pub fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
 /// Reads the whole file at the absolute `path`.
 pub fn open(path: &Path) -> Result<Arc<File>> {
+    // A pipe can be read only once, and `check --fix` and `manifests` load their inputs again.
+    static PIPES: RwLock<BTreeMap<PathBuf, Arc<File>>> = RwLock::new(BTreeMap::new());
+
+    if let Some(file) = PIPES.read().ok().and_then(|it| it.get(path).cloned()) {
+        return Ok(file);
+    }
     let name = name(path);
-    std::fs::File::open(path)
-        .and_then(|file| File::read(&name, file))
-        .with_context(|| format!("cannot read {name}"))
+    let cannot_read = || format!("cannot read {name}");
+    let opened = std::fs::File::open(path).with_context(cannot_read)?;
+    let file = File::read(&name, &opened).with_context(cannot_read)?;
+    if opened.metadata().is_ok_and(|it| it.file_type().is_fifo())
+        && let Ok(mut pipes) = PIPES.write()
+    {
+        pipes.insert(path.to_owned(), Arc::clone(&file));
+    }
+    Ok(file)
 }

@@ -31,14 +31,19 @@ impl FileMode {
 
 /// Makes `path` hold `text`, and leaves it alone if it already does. Returns whether its text
 /// changed.
-pub fn replace(path: &Path, text: &str, mode: FileMode) -> Result<bool> {
-    replace_with(path, text, mode, None)
+pub fn replace(path: &Path, text: impl AsRef<[u8]>, mode: FileMode) -> Result<bool> {
+    replace_with(path, text.as_ref(), mode, None)
 }
 
 /// Like `replace`, but the temporary file is made in `scratch_folder`. A process that is killed
 /// then leaves nothing beside `path`.
-pub fn replace_via(scratch_folder: &Path, path: &Path, text: &str, mode: FileMode) -> Result<bool> {
-    replace_with(path, text, mode, Some(scratch_folder))
+pub fn replace_via(
+    scratch_folder: &Path,
+    path: &Path,
+    text: impl AsRef<[u8]>,
+    mode: FileMode,
+) -> Result<bool> {
+    replace_with(path, text.as_ref(), mode, Some(scratch_folder))
 }
 
 /// Removes the temporary files that a killed process left in `folder`.
@@ -81,7 +86,7 @@ fn is_same_inode(a: &Metadata, b: &Metadata) -> bool {
 
 fn replace_with(
     path: &Path,
-    text: &str,
+    text: &[u8],
     mode: FileMode,
     scratch_folder: Option<&Path>,
 ) -> Result<bool> {
@@ -93,7 +98,7 @@ fn replace_with(
     changed.with_context(|| format!("cannot write {}", paths::name(&paths::absolute(path))))
 }
 
-fn append(path: &Path, text: &str) -> io::Result<()> {
+fn append(path: &Path, text: &[u8]) -> io::Result<()> {
     // Opening our own standard output again would give a second position in the file, or fail on
     // a socket.
     let target = path.metadata()?;
@@ -101,18 +106,15 @@ fn append(path: &Path, text: &str) -> io::Result<()> {
         let mut stream = std::fs::File::from(descriptor.try_clone_to_owned()?);
         if is_same_inode(&stream.metadata()?, &target) {
             io::stdout().flush()?;
-            return stream.write_all(text.as_bytes());
+            return stream.write_all(text);
         }
     }
-    OpenOptions::new()
-        .append(true)
-        .open(path)?
-        .write_all(text.as_bytes())
+    OpenOptions::new().append(true).open(path)?.write_all(text)
 }
 
 fn replace_file(
     path: &Path,
-    text: &str,
+    text: &[u8],
     mode: FileMode,
     scratch_folder: Option<&Path>,
 ) -> io::Result<bool> {
@@ -129,7 +131,7 @@ fn replace_file(
         _ => mode,
     };
     let has_mode = matches!(mode, FileMode::Always(bits) if old_bits == Some(bits));
-    let has_text = std::fs::read(&target).is_ok_and(|old_text| old_text == text.as_bytes());
+    let has_text = std::fs::read(&target).is_ok_and(|old_text| old_text == text);
     if has_text && has_mode {
         return Ok(false);
     }
@@ -170,7 +172,7 @@ fn cannot_rename(result: &io::Result<()>) -> bool {
 fn rename_into_place(
     scratch_folder: &Path,
     path: &Path,
-    text: &str,
+    text: &[u8],
     mode: FileMode,
     old_metadata: Option<&Metadata>,
 ) -> io::Result<()> {
@@ -189,7 +191,7 @@ fn rename_into_place(
         // The umask has narrowed the mode that the temporary file was created with.
         temporary.as_file().set_permissions(permissions)?;
     }
-    temporary.write_all(text.as_bytes())?;
+    temporary.write_all(text)?;
     temporary.as_file().sync_all()?;
     temporary.persist(path)?;
     Ok(())

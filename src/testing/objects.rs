@@ -5,6 +5,7 @@ use std::fs;
 use super::{Given, given};
 use crate::checks::Check;
 use crate::project::{Cluster, LoadRequest, Project};
+use crate::source::Overlay;
 
 /// Each line is one key of `spec`, so that a test can replace it.
 const CLUSTER_INSTANCE: [&str; 7] = [
@@ -93,7 +94,7 @@ pub(super) fn load(objects: &str) -> Cluster {
         product: None,
         method: None,
         destination: None,
-        overlay: crate::source::Overlay::NONE,
+        overlay: Overlay::NONE,
     };
     let mut project = Project::load(&request).unwrap();
     assert_eq!(project.clusters.len(), 1);

@@ -2,6 +2,7 @@ use crate::checks::field_rules::{MAC_COLONS_REQUIRED_SINCE, has_six_pairs};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
+use crate::source::edit::Edit;
 
 pub const CHECK: Check = Check {
     id: "mac-with-dashes",
@@ -30,8 +31,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             if has_six_pairs(address, '-') {
                 let message =
                     "this MAC address has dashes, so the host may not find its `networkConfig`";
-                let help = format!("write `{}`", address.replace('-', ":"));
-                findings.push(Finding::warning(&address.at, message, help));
+                let with_colons = address.replace('-', ":");
+                let help = format!("write `{with_colons}`");
+                let edit = Edit::change_value(&address.at, address, &with_colons);
+                findings.push(Finding::warning(&address.at, message, help).with_safe_edit(edit));
             }
         }
     }

@@ -7,6 +7,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
+use crate::source::edit::Edit;
 
 pub const CHECK: Check = Check {
     id: "no-proxy-repeated-entry",
@@ -44,14 +45,16 @@ fn check(cluster: &Ocp4Cluster) -> Option<Finding> {
     let at = no_proxy.at.within(no_proxy, repeat.range);
     let problem = format!("{} is in `{}` twice", quote(repeat.text), no_proxy.at.key());
     let help = format!("write\nnoProxy: \"{}\"", kept.join(","));
+    let edit = Edit::change_value(&no_proxy.at, no_proxy, &kept.join(","));
     if cluster.method() == Method::Assisted {
         let message =
             format!("{problem}, which a hub's assisted service refuses from {REFUSED_SINCE}");
-        return Some(Finding::warning(&at, message, help));
+        return Some(Finding::warning(&at, message, help).with_safe_edit(edit));
     }
     let message =
         format!("{problem}, which the assisted service refuses, so the install never starts");
-    Some(Finding::error(&at, message, help).since(REFUSED_SINCE))
+    let finding = Finding::error(&at, message, help).since(REFUSED_SINCE);
+    Some(finding.with_safe_edit(edit))
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use crate::diagnostic::prose::quote;
 use crate::formats::template::holds_placeholder_or_bare_name;
 use crate::net::dns_name_fault;
 use crate::source::Location;
+use crate::source::edit::Edit;
 
 pub const CHECK: Check = Check {
     id: "ntp-source-refused",
@@ -69,11 +70,8 @@ fn check_server(server: &str, at: &Location) -> Option<Finding> {
             "the time server {} ends in a dot, {CONSEQUENCE}",
             quote(server)
         );
-        return Some(Finding::error(
-            at,
-            message,
-            format!("write {}", quote(name)),
-        ));
+        let finding = Finding::error(at, message, format!("write {}", quote(name)));
+        return Some(finding.with_safe_edit(Edit::change_value(at, server, name)));
     }
     None
 }

@@ -4,6 +4,7 @@ use super::has_host_outside;
 use crate::checks::install_config::addresses::MachineNetworks;
 use crate::checks::{Check, Run};
 use crate::cluster::hosts;
+use crate::cluster::no_proxy::corrections::add_entries;
 use crate::cluster::no_proxy::{Consumer, GoMatcher, NoProxyList, repaired};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -57,7 +58,8 @@ fn check(cluster: &Ocp4Cluster) -> Option<Finding> {
     );
     let suggested = format!("{user_list},{entry}");
     let help = format!("write\nnoProxy: \"{}\"", suggested.trim_start_matches(','));
-    let finding = Finding::warning(&proxy.no_proxy.at, message, help);
+    let finding = Finding::warning(&proxy.no_proxy.at, message, help)
+        .with_unsafe_edit(add_entries(proxy, &[entry]));
     Some(finding.related(&address.at, "the rendezvous host"))
 }
 

@@ -1,6 +1,7 @@
 use std::net::IpAddr;
 
 use super::scope;
+use crate::checks::field_rules::lower_case_name;
 use crate::checks::field_rules::required_one_of;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -49,7 +50,7 @@ fn check_ntp_source(source: &Field<String>) -> Option<Finding> {
     } else {
         "write one IP address or name in lower case, with no port or options"
     };
-    Some(Finding::rejected(&source.at, message, help))
+    Some(Finding::rejected(&source.at, message, help).with_safe_edit(lower_case_name(source)))
 }
 
 fn check_boot_url(url: &Field<String>) -> Option<Finding> {

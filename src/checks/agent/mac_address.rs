@@ -5,6 +5,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::source::Field;
+use crate::source::edit::Edit;
 
 pub const CHECK: Check = Check {
     id: "agent-mac-address",
@@ -65,8 +66,10 @@ fn check_colons(mac: &Field<String>) -> Option<Finding> {
     let digits: Vec<char> = mac.chars().filter(char::is_ascii_hexdigit).collect();
     let bytes: Vec<String> = digits.chunks(2).map(String::from_iter).collect();
     let message = format!("the MAC address {} must be written with colons", quote(mac));
-    let help = format!("write `{}`", bytes.join(":"));
-    Some(Finding::rejected(&mac.at, message, help))
+    let with_colons = bytes.join(":");
+    let help = format!("write `{with_colons}`");
+    let edit = Edit::change_value(&mac.at, mac, &with_colons);
+    Some(Finding::rejected(&mac.at, message, help).with_safe_edit(edit))
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::method::Method;
+use crate::cluster::no_proxy::corrections::correct_list;
 use crate::cluster::no_proxy::{repaired, split};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -81,7 +82,7 @@ fn check_no_proxy(no_proxy: &Field<String>) -> Option<Finding> {
     };
     let message = format!("{message}, which the assisted service refuses");
     let help = format!("write\nnoProxy: \"{}\"", repaired(no_proxy));
-    Some(Finding::error(&no_proxy.at, message, help))
+    Some(Finding::error(&no_proxy.at, message, help).with_correction(correct_list(no_proxy)))
 }
 
 #[cfg(test)]

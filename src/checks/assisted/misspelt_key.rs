@@ -1,7 +1,8 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
+use crate::diagnostic::{Correction, Finding};
+use crate::formats::fleet::assisted::UnknownKey;
 
 pub const CHECK: Check = Check {
     id: "assisted-misspelt-key",
@@ -22,9 +23,20 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         let key = quote(&misspelt.key);
         let message = format!("{key} is not a field here, so its value is not used");
         let help = format!("did you mean `{}`?", misspelt.meant.unwrap_or_default());
-        findings.push(Finding::warning(&misspelt.at, message, help));
+        let finding = Finding::warning(&misspelt.at, message, help);
+        findings.push(finding.with_correction(rename(misspelt)));
     }
     findings
+}
+
+/// A singular key has one value, where its plural takes a list.
+fn rename(misspelt: &UnknownKey) -> Option<Correction> {
+    let meant = misspelt.respelling?;
+    let is_plural = |key: &str| key.ends_with(['s', 'S']);
+    if is_plural(&misspelt.key) != is_plural(meant.word) {
+        return None;
+    }
+    meant.correct_key(&misspelt.at, &misspelt.key)
 }
 
 #[cfg(test)]

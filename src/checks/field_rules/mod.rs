@@ -15,6 +15,6 @@ pub use pools::{certain_pools, knows_pool_setting, once_per_setting, zones_in_re
 pub use presence::{all_required, required, required_one_of};
 pub use required_keys::RequiredKeys;
 pub use values::{
-    host_name_or_address, https_endpoint, ip_address, is_uuid, mac_address_fault, one_of, positive,
-    spelling_fault,
+    clear_host_bits, host_name_or_address, https_endpoint, ip_address, is_uuid, lower_case_name,
+    mac_address_fault, one_of, positive, spelling_fault,
 };

@@ -3,10 +3,13 @@
 use std::net::IpAddr;
 use std::ops::RangeInclusive;
 
+use ipnet::IpNet;
+
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::net::{Url, dns_name_fault};
-use crate::source::{Field, Secret};
+use crate::source::edit::Edit;
+use crate::source::{Field, Secret, spelling};
 
 /// The ways to write a MAC address: each `x` is a hexadecimal digit.
 const MAC_FORMS: [&str; 3] = ["xx:xx:xx:xx:xx:xx", "xx-xx-xx-xx-xx-xx", "xxxx.xxxx.xxxx"];
@@ -27,7 +30,22 @@ pub fn one_of(field: &Field<String>, allowed: &[&str]) -> Option<Finding> {
         }
     };
     let message = format!("{} is not a value of `{}`", quote(field), field.at.key());
-    Some(Finding::rejected(&field.at, message, help))
+    let correction = spelling::correct_value(field, allowed);
+    Some(Finding::rejected(&field.at, message, help).with_correction(correction))
+}
+
+/// Writes a DNS name in lower case, if that is all that is wrong with it. It stays the same name.
+pub fn lower_case_name(name: &Field<String>) -> Option<Edit> {
+    let lower = name.to_ascii_lowercase();
+    if dns_name_fault(lower.strip_suffix('.').unwrap_or(&lower)).is_some() {
+        return None;
+    }
+    Edit::change_value(&name.at, name, &lower)
+}
+
+/// This is never a safe edit, because the mistake may as well be in the prefix length.
+pub fn clear_host_bits(cidr: &Field<IpNet>) -> Option<Edit> {
+    Edit::change_value(&cidr.at, &cidr.to_string(), &cidr.trunc().to_string())
 }
 
 /// Rejects a number that is 0 or less.

@@ -79,6 +79,7 @@ fn of_issue(issue: &DecodeIssue) -> Option<Finding> {
             at,
             key,
             known_keys,
+            ..
         } => {
             // A template's statement or variable may stand where a key does.
             if key.ends_with('…') {

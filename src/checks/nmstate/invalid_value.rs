@@ -7,7 +7,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::host_network::{Conflict, NmstateIssue, Shape};
-use crate::source::Location;
+use crate::source::{Field, Location, spelling};
 
 pub const CHECK: Check = Check {
     id: "nmstate-invalid-value",
@@ -73,7 +73,12 @@ fn invalid(target: &NmstateTarget, at: &Location, written: Option<&str>, shape: 
         Some(text) => format!("{subject} is {}, which is not {expected}", quote(text)),
         None => format!("{subject} is not {expected}"),
     };
-    refused(target, at, &fault, advice(shape))
+    let finding = refused(target, at, &fault, advice(shape));
+    let (Shape::Word(words), Some(text)) = (shape, written) else {
+        return finding;
+    };
+    let value = Field::new(text.to_owned(), at.clone());
+    finding.with_correction(spelling::correct_value(&value, words))
 }
 
 fn describe(shape: &Shape) -> String {

@@ -26,6 +26,7 @@ fn run(target: &NmstateTarget) -> Vec<Finding> {
             at,
             key,
             valid_keys,
+            respelling,
             is_in_interface,
         } = issue
         else {
@@ -44,7 +45,8 @@ fn run(target: &NmstateTarget) -> Vec<Finding> {
             &fault,
             advice(key, valid_keys, *is_in_interface),
         );
-        findings.push(finding.whatever_the_values());
+        let correction = respelling.and_then(|meant| meant.correct_key(at, key));
+        findings.push(finding.whatever_the_values().with_correction(correction));
     }
     findings
 }

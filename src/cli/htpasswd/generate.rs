@@ -69,7 +69,7 @@ pub fn run(args: &Args) -> Result<Status> {
             path.display()
         );
     }
-    let has_changed = write::replace(&path, &htpasswd::render(&users), args.file_options.mode())?;
+    let has_changed = write::replace(&path, htpasswd::render(&users), args.file_options.mode())?;
 
     warn_of_removed_users(&old_users, &users, &path);
     let holds = if has_changed {

@@ -1,6 +1,7 @@
 //! The NO_PROXY lists that OpenShift 4 generates, and how different clients read such a list.
 
 mod client;
+pub mod corrections;
 mod dialects;
 mod entries;
 mod generated;

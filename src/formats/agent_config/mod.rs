@@ -143,6 +143,7 @@ fn intended_setting(issue: &DecodeIssue) -> Option<Location> {
         at,
         key,
         known_keys,
+        ..
     } = issue
     else {
         return None;

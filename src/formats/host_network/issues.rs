@@ -10,6 +10,7 @@ use super::keys::{self, Block, Shape};
 use super::value::{Value, find, is_template_text};
 use super::{parse_destination, parse_name_server};
 use crate::net::IpFamily;
+use crate::source::spelling::Respelling;
 use crate::source::{Cursor, Location, Shown};
 
 /// The names of the mode in which a bond speaks LACP.
@@ -21,6 +22,8 @@ pub enum NmstateIssue {
         at: Location,
         key: String,
         valid_keys: Vec<&'static str>,
+        /// The valid key that it can be renamed to.
+        respelling: Option<Respelling<'static>>,
         /// The key stands directly in an entry of `interfaces`.
         is_in_interface: bool,
     },
@@ -127,6 +130,7 @@ impl Issues {
     ) {
         let valid_keys = || blocks.iter().flat_map(|block| block.keys());
         let has_secret = entries.iter().any(|entry| entry.cursor.is_secret());
+        let written_keys: Vec<_> = entries.iter().map(Value::key).collect();
         let mut has_other_keys = false;
         for entry in entries {
             if valid_keys().any(|key| key == entry.key()) {
@@ -140,10 +144,12 @@ impl Issues {
             }
             let key_at = entry.cursor.key_at();
             let key = key_at.path.strip_prefix(&at.path).unwrap_or(key_at.key());
+            let valid_keys: Vec<_> = valid_keys().collect();
             self.found.push(NmstateIssue::UnknownKey {
                 key: key.trim_start_matches('.').to_owned(),
                 at: key_at,
-                valid_keys: valid_keys().collect(),
+                respelling: Respelling::of_key(entry.key(), &valid_keys, &written_keys),
+                valid_keys,
                 is_in_interface: place == Place::Interface,
             });
         }

@@ -46,7 +46,7 @@ pub use locate::{
     DATA_KEYS, FILE_NAME, Wrapper, has_installers_name, looks_like, read_by_content, read_by_name,
 };
 pub use mirrors::{ImageSource, Mirrors, RELEASE_REPOSITORIES, ReleaseRepositories};
-pub use networking::{CidrList, ConfiguredNetwork, Networking, Plugin};
+pub use networking::{CidrList, ConfiguredNetwork, DeprecatedField, Networking, Plugin};
 pub use platform::{PlatformBlock, PlatformFields, PlatformKind};
 pub use pools::Pool;
 pub use premises::{VipList, VipSettings};

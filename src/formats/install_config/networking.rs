@@ -103,6 +103,8 @@ pub struct DeprecatedField {
     pub replacement: &'static str,
     /// The replacement is set too, and wins.
     pub overridden: bool,
+    /// The key of the replacement is written, but has no value that counts.
+    pub has_empty_replacement: bool,
 }
 
 impl DeprecatedField {
@@ -145,7 +147,7 @@ impl Networking {
         let mut deprecated = Vec::new();
         let current = keys.read_current(&mut deprecated);
         let old = keys.read_deprecated(&mut deprecated);
-        deprecated.extend(keys.deprecated_fields(&current));
+        deprecated.extend(keys.deprecated_fields(block, &current));
         let machine_cidr = old.machine.first().cloned();
         let values = current.or_deprecated(old);
 
@@ -315,7 +317,7 @@ impl<'a> ConvertibleKeys<'a> {
     }
 
     /// The deprecated keys that the file sets.
-    fn deprecated_fields(&self, current: &NetworkValues) -> Vec<DeprecatedField> {
+    fn deprecated_fields(&self, block: &Cursor, current: &NetworkValues) -> Vec<DeprecatedField> {
         let mut fields = Vec::new();
         for (old_key, replacement, overridden) in [
             (
@@ -344,6 +346,7 @@ impl<'a> ConvertibleKeys<'a> {
                     at: old_key.at.clone(),
                     replacement,
                     overridden,
+                    has_empty_replacement: !overridden && block.has_key(replacement),
                 });
             }
         }
@@ -394,6 +397,7 @@ impl ClusterNetworkEntry {
                 at: host_bits.at.clone(),
                 replacement: "hostPrefix",
                 overridden,
+                has_empty_replacement: !overridden && entry.has_key("hostPrefix"),
             });
             if !overridden {
                 // The installer takes the address of a missing CIDR to have no bits.

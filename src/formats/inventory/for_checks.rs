@@ -10,7 +10,7 @@ use super::sources::{DirectoryFiles, TemplateFiles, refuse_if_encrypted};
 use super::unrendered::{Template, is_plainly_template};
 use super::{Inventory, Misreading, UndeclaredGroups};
 use crate::formats::template::unclosed_block;
-use crate::source::{File, Malformed, Unreadable};
+use crate::source::{File, Malformed, Overlay, Unreadable};
 
 impl Inventory {
     /// As `for_checks`, for `file` alone, with no `group_vars` or `host_vars`.
@@ -33,6 +33,7 @@ impl Inventory {
     pub fn for_checks(
         files: &[Arc<File>],
         folder: &Path,
+        overlay: &Overlay,
         find_dynamic_source: impl FnOnce() -> Option<String>,
     ) -> Result<Self> {
         let mut directory = DirectoryFiles::default();
@@ -59,7 +60,8 @@ impl Inventory {
             inventory.carry_on_without_broken_files();
         }
         inventory.add_skipped_files(&directory.skipped);
-        let mut inventory = inventory.with_vars_folders(folder, TemplateFiles::Rewritten)?;
+        let mut inventory =
+            inventory.with_vars_folders(folder, TemplateFiles::Rewritten, overlay)?;
         if inventory.is_dynamic {
             inventory.find_variables_of_unknown_groups(folder);
         }

@@ -10,7 +10,7 @@ use super::words::{self, ShellWord};
 use super::{Inventory, Misreading, UNGROUPED, UndeclaredGroups, Value};
 use crate::diagnostic::prose::quote;
 use crate::formats::template::{holds_placeholder, is_placeholder};
-use crate::source::{ByteOrderMark, Field, File, Location, Unreadable};
+use crate::source::{ByteOrderMark, Field, File, Location, Notation, Unreadable};
 
 const MAX_VALUE_BYTES: usize = 1_000_000;
 
@@ -234,7 +234,7 @@ impl IniReader<'_> {
         };
         let name = name.trim();
         let written = written.trim();
-        let at = self.locate(written);
+        let at = self.locate(written).written_in(Notation::Ini);
         let value = literal_or_text(written, &at)?;
         let variable = define_variable(name, value, &at);
 
@@ -301,7 +301,8 @@ impl IniReader<'_> {
         let written_value = written.split_once('=').map_or(written, |(_, value)| value);
         // An excerpt starts at this word, because an earlier word on the line may be a secret.
         let word_start = self.locate(written).offset();
-        let mut at = self.locate(written_value).shown_from(word_start);
+        let value_at = self.locate(written_value).written_in(Notation::Ini);
+        let mut at = value_at.shown_from(word_start);
         let value = literal_or_text(text, &at)?;
         if word.is_cut_at_hash {
             // The part after the `#` is not in `value`, so it is never searched for secrets.

@@ -11,7 +11,7 @@ use super::{Inventory, Misreading, SavedFacts, UndeclaredGroups, Value, Variable
 use crate::formats::settings;
 use crate::formats::template::without_template_ending;
 use crate::source::yaml::NodeStyle;
-use crate::source::{Field, File, Location, Unreadable, paths};
+use crate::source::{Field, File, Location, Overlay, Unreadable, paths};
 
 pub(super) const GROUP_VARS: &str = "group_vars";
 const HOST_VARS: &str = "host_vars";
@@ -96,7 +96,7 @@ impl Inventory {
     pub fn with_variables_in(file: &Arc<File>, folder: &Path) -> Result<Self> {
         refuse_if_encrypted(file)?;
         Self::of_files(std::slice::from_ref(file), UndeclaredGroups::Refused, &[])
-            .with_vars_folders(folder, TemplateFiles::Refused)
+            .with_vars_folders(folder, TemplateFiles::Refused, Overlay::NONE)
     }
 
     /// Reads the files under `folder` exactly as Ansible does.
@@ -110,7 +110,7 @@ impl Inventory {
         let directory = DirectoryFiles::sort(&files);
         let mut inventory = Self::of_files(&directory.read, UndeclaredGroups::Refused, &[]);
         inventory.add_skipped_files(&directory.skipped);
-        inventory.with_vars_folders(folder, TemplateFiles::Refused)
+        inventory.with_vars_folders(folder, TemplateFiles::Refused, Overlay::NONE)
     }
 
     pub(super) fn add_skipped_files(&mut self, files: &[Arc<File>]) {
@@ -181,12 +181,13 @@ impl Inventory {
         mut self,
         folder: &Path,
         templates: TemplateFiles,
+        overlay: &Overlay,
     ) -> Result<Self> {
         let group_vars = folder.join(GROUP_VARS);
         if group_vars.is_dir() {
             for group in 0..self.groups.len() {
                 let name = self.groups[group].name.clone();
-                let variables = self.read_vars_for(&group_vars, &name, templates)?;
+                let variables = self.read_vars_for(&group_vars, &name, templates, overlay)?;
                 self.groups[group].variables.from_vars_files = variables;
             }
         }
@@ -194,7 +195,7 @@ impl Inventory {
         if host_vars.is_dir() {
             for host in 0..self.hosts.len() {
                 let name = self.hosts[host].name.clone();
-                let variables = self.read_vars_for(&host_vars, &name, templates)?;
+                let variables = self.read_vars_for(&host_vars, &name, templates, overlay)?;
                 self.hosts[host].variables.from_vars_files = variables;
             }
         }
@@ -210,6 +211,7 @@ impl Inventory {
         folder: &Path,
         name: &str,
         templates: TemplateFiles,
+        overlay: &Overlay,
     ) -> Result<Variables> {
         let mut variables = Variables::new();
         // Such a name would lead to `folder` itself, to a hidden file or into another folder.
@@ -230,7 +232,7 @@ impl Inventory {
         }
 
         for path in list_files(&first, is_vars_source)? {
-            let file = paths::open(&path)?;
+            let file = overlay.open(&path)?;
             self.files.push(file.name.clone());
             if is_encrypted(&file) {
                 self.encrypted_files.push(file.name.clone());

@@ -160,7 +160,7 @@ impl Sidecar {
     fn update_file(&mut self, users: Hashes, state: &mut ReconcileState) -> Result<()> {
         let mode = self.mode_to_write(state);
         if self.needs_writing(&users, state) {
-            let has_changed = write::replace(&self.file, &htpasswd::render(&users), mode)?;
+            let has_changed = write::replace(&self.file, htpasswd::render(&users), mode)?;
             if has_changed {
                 self.log_write(&users, state);
                 state.pending_reload = Some(PendingReload::after_write(state.pending_reload));

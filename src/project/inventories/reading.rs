@@ -23,7 +23,7 @@ impl Loader<'_> {
         self.project
             .input_files
             .extend(source.files.iter().map(|file| file.path.clone()));
-        let mut inventory = source.read()?;
+        let mut inventory = source.read(self.request.overlay)?;
         if !source.is_for_openshift(&inventory) {
             if inventory::is_dynamic_source(&first.file) {
                 return self.pass_over_dynamic_source(first, &inventory, has_openshift_cluster);

@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::formats::Origin;
 use crate::formats::inventory::{self, Inventory};
 use crate::project::Candidate;
-use crate::source::File;
+use crate::source::{File, Overlay};
 
 /// A file that is an inventory, or may be part of one.
 pub struct InventoryFile {
@@ -62,13 +62,13 @@ impl InventorySource {
         }
     }
 
-    pub(super) fn read(&self) -> Result<Inventory> {
+    pub(super) fn read(&self, overlay: &Overlay) -> Result<Inventory> {
         let files: Vec<_> = self
             .files
             .iter()
             .map(|file| Arc::clone(&file.file))
             .collect();
-        Inventory::for_checks(&files, &self.folder, || self.find_dynamic_source())
+        Inventory::for_checks(&files, &self.folder, overlay, || self.find_dynamic_source())
     }
 
     /// A file that the user names is read as `ansible -i FILE` reads it, without its neighbours.

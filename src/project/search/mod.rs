@@ -18,6 +18,8 @@ use crate::formats::settings::SettingsFiles;
 use crate::source::{File, paths};
 
 const STANDARD_INPUT: &str = "-";
+/// What reports call it.
+pub const STANDARD_INPUT_NAME: &str = "<stdin>";
 
 /// A file that may be an input.
 #[derive(Clone)]
@@ -88,7 +90,7 @@ impl Candidate {
     /// What reports call it.
     pub fn name(&self) -> String {
         if self.is_standard_input() {
-            "<stdin>".to_owned()
+            STANDARD_INPUT_NAME.to_owned()
         } else {
             paths::name(&self.path)
         }

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::{DecodeIssue, Decoder, ExpectedType};
 use crate::source::secret::{self, MASK};
+use crate::source::spelling::Respelling;
 use crate::source::yaml::{Node, NodeValue};
 use crate::source::{Field, File, Location, OddSpace};
 
@@ -41,7 +42,7 @@ impl<'a> Cursor<'a> {
             || decoder.hides_excerpts
             || key.is_some_and(has_secret_name);
 
-        let mut at = Location::new(&decoder.file, node.span.clone()).named(path);
+        let mut at = node.shown(&decoder.file).named(path);
         if let Some(key) = key_to_underline(&decoder.file, key, node) {
             at.span = key.span.clone();
         }
@@ -191,9 +192,11 @@ impl<'a> Cursor<'a> {
 
     /// Logs each key that was not asked for as unknown, with the keys that the block takes.
     pub fn log_other_keys(&self, valid_keys: &[&'static str]) {
-        for (key, value) in self.node_entries() {
+        let entries = self.node_entries();
+        let written_keys: Vec<_> = entries.iter().filter_map(|(key, _)| key.text()).collect();
+        for (key, value) in entries {
             if !self.is_known_key(key) {
-                self.log_unknown_key(key, value, valid_keys);
+                self.log_unknown_key(key, value, valid_keys, &written_keys);
             }
         }
     }
@@ -317,7 +320,13 @@ impl<'a> Cursor<'a> {
             .any(|name| self.decoder.key_matches(key, name))
     }
 
-    fn log_unknown_key(&self, key: &Node, value: &Node, valid_keys: &[&'static str]) {
+    fn log_unknown_key(
+        &self,
+        key: &Node,
+        value: &Node,
+        valid_keys: &[&'static str],
+        written_keys: &[&str],
+    ) {
         let may_be_secret = self.is_rest_of_previous_value(key, value);
         let name = if may_be_secret {
             MASK.to_owned()
@@ -330,6 +339,7 @@ impl<'a> Cursor<'a> {
         }
         self.decoder.log(DecodeIssue::UnknownKey {
             at,
+            respelling: Respelling::of_key(&name, valid_keys, written_keys),
             key: name,
             known_keys: valid_keys.to_vec(),
         });
@@ -377,7 +387,7 @@ impl<'a> Cursor<'a> {
 
     /// It has an excerpt only if the whole key may be printed.
     fn key_location(&self, key: &Node, path: &str) -> Location {
-        let at = Location::new(&self.decoder.file, key.span.clone()).named(path);
+        let at = key.shown(&self.decoder.file).named(path);
         if self.is_hidden || key.text() != Some(&printable_key(key)) {
             at.without_excerpt()
         } else {

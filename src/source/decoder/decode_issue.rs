@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use crate::source::Location;
+use crate::source::spelling::Respelling;
 
 /// Something that Go's decoder would refuse, ignore, or read differently from how it was written.
 #[derive(Debug, Clone)]
@@ -31,6 +32,8 @@ pub enum DecodeIssue {
         key: String,
         /// The keys that are known in the same mapping.
         known_keys: Vec<&'static str>,
+        /// The known key that it can be renamed to.
+        respelling: Option<Respelling<'static>>,
     },
     DuplicateKey {
         at: Location,

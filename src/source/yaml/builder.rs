@@ -1,18 +1,14 @@
 //! Turns the parser's events into nodes, within limits on depth and size.
 
 use std::collections::HashMap;
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 use std::sync::Arc;
 
-use serde_saphyr::granit_parser::{
-    ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, Span, StrInput,
-};
+use serde_saphyr::granit_parser::{Event, Options, Parser, ScalarStyle, Span, StrInput};
 
-use super::nearest_key::with_nearest_key;
-use super::tabs::{self, Documents};
 use super::{Node, NodeStyle, NodeValue, YamlStream, go_scanner};
 use crate::source::scalar::{self, Scalar};
-use crate::source::{File, Location, OddSpace, Unreadable};
+use crate::source::{File, Notation, Unreadable};
 
 const MAX_DEPTH: usize = 64;
 /// Values are counted with aliases expanded.
@@ -65,17 +61,21 @@ fn build_documents(file: &Arc<File>, text: &str, to_file_span: ToFileSpan) -> Ya
     YamlStream { documents, fault }
 }
 
-struct YamlBuilder<'a> {
-    file: &'a Arc<File>,
-    text: &'a str,
+pub(super) struct YamlBuilder<'a> {
+    pub file: &'a Arc<File>,
+    pub text: &'a str,
     parser: Parser<'a, StrInput<'a>>,
-    to_file_span: ToFileSpan<'a>,
+    pub to_file_span: ToFileSpan<'a>,
     /// The nodes that have an anchor, by the parser's anchor id.
     anchors: HashMap<usize, AnchoredNode>,
     /// The number of values so far, which `MAX_VALUES` limits.
     value_count: usize,
     /// The greatest depth that has been reached inside the node that is being built.
     deepest: usize,
+    /// The notation of the nodes in the collection that is being built.
+    notation: Notation,
+    /// The offset in `text` at which the latest collection ended.
+    collection_end: usize,
 }
 
 /// A node that aliases can refer to, with what each of them counts against the limits.
@@ -101,6 +101,8 @@ impl<'a> YamlBuilder<'a> {
             anchors: HashMap::new(),
             value_count: 0,
             deepest: 0,
+            notation: Notation::YamlBlock,
+            collection_end: 0,
         }
     }
 
@@ -109,7 +111,7 @@ impl<'a> YamlBuilder<'a> {
         let values_before = self.value_count;
         let deepest_outside = std::mem::take(&mut self.deepest);
 
-        let (node, anchor_id) = loop {
+        let (mut node, anchor_id) = loop {
             let Some(next) = self.parser.next() else {
                 return Ok(None);
             };
@@ -124,25 +126,34 @@ impl<'a> YamlBuilder<'a> {
                 } => {
                     self.count_against_limits(1 + value.len() / BYTES_PER_VALUE, depth)?;
                     let form = scalar_form(tag.as_ref().map(|tag| tag.suffix()), &style);
-                    break (self.scalar(value.into(), form, &span), anchor_id);
+                    let mut node = self.scalar(value.into(), form, &span);
+                    if tag.is_some() {
+                        node.notation = Notation::Fixed;
+                    } else if is_block(&style) && node.notation == Notation::YamlBlock {
+                        node.notation = Notation::YamlBlockScalar;
+                    }
+                    break (node, anchor_id);
                 }
                 Event::Alias { anchor_id, .. } => {
-                    let node = self.alias(anchor_id, &span, depth)?;
+                    let mut node = self.alias(anchor_id, &span, depth)?;
+                    node.notation = Notation::Fixed;
                     break (node, NO_ANCHOR);
                 }
                 Event::SequenceStart { anchor_id, .. } => {
-                    let items = self.children(depth)?;
+                    let items = self.children(&span, anchor_id, depth)?;
+                    let end = self.end_of_collection(&span, &items);
                     let value = NodeValue::List(items.into());
-                    break (
-                        self.node(value, NodeStyle::List, byte_range(&span)),
-                        anchor_id,
-                    );
+                    let list = self.node(value, NodeStyle::List, byte_range(&span));
+                    break (Node { end, ..list }, anchor_id);
                 }
                 Event::MappingStart { anchor_id, .. } => {
-                    let children = self.children(depth)?;
-                    break (self.mapping(children, &span), anchor_id);
+                    let children = self.children(&span, anchor_id, depth)?;
+                    let end = self.end_of_collection(&span, &children);
+                    let mapping = self.mapping(children, &span);
+                    break (Node { end, ..mapping }, anchor_id);
                 }
                 Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
+                    self.collection_end = byte_range(&span).start;
                     self.deepest = deepest_outside;
                     return Ok(None);
                 }
@@ -151,6 +162,7 @@ impl<'a> YamlBuilder<'a> {
         };
 
         if anchor_id != NO_ANCHOR {
+            node.notation = Notation::Fixed;
             let anchored = AnchoredNode {
                 node: node.clone(),
                 value_count: self.value_count - values_before,
@@ -163,19 +175,59 @@ impl<'a> YamlBuilder<'a> {
     }
 
     /// The nodes in the collection that has just started. In a mapping, keys and values alternate.
-    fn children(&mut self, depth: usize) -> Result<Vec<Node>, Unreadable> {
+    fn children(
+        &mut self,
+        start: &Span,
+        anchor_id: usize,
+        depth: usize,
+    ) -> Result<Vec<Node>, Unreadable> {
         self.count_against_limits(1, depth)?;
+        let outer_notation = self.notation;
+        if anchor_id != NO_ANCHOR {
+            self.notation = Notation::Fixed;
+        } else if opens_brackets(start) && outer_notation != Notation::Fixed {
+            self.notation = Notation::YamlFlow;
+        }
         let mut children = Vec::new();
         while let Some(child) = self.next_node(depth + 1)? {
             children.push(child);
         }
+        self.notation = outer_notation;
         Ok(children)
     }
 
+    /// Where in the file the collection ends whose `children` have just been built.
+    fn end_of_collection(&self, start: &Span, children: &[Node]) -> usize {
+        if opens_brackets(start) {
+            let closing_bracket = self.collection_end..self.collection_end + 1;
+            return (self.to_file_span)(closing_bracket).end;
+        }
+        match children {
+            // The last value is left out, and the key's colon ends the mapping.
+            [.., key, value] if value.end == 0 => key.end + ":".len(),
+            [.., last] => last.end,
+            [] => 0,
+        }
+    }
+
     fn node(&self, value: NodeValue, form: NodeStyle, span_in_text: Range<usize>) -> Node {
+        let span = (self.to_file_span)(span_in_text.clone());
+        let written = self.file.text.get(span.clone()).unwrap_or_default();
+        // The nodes of an encoded document all have the position of the value that holds it.
+        let notation = if self.text.get(span_in_text) == Some(written) {
+            self.notation
+        } else {
+            Notation::Fixed
+        };
+        let end = match written.trim_end().len() {
+            0 => 0,
+            length => span.start + length,
+        };
         Node {
             value,
-            span: (self.to_file_span)(span_in_text),
+            span,
+            end,
+            notation,
             form,
         }
     }
@@ -245,86 +297,18 @@ impl<'a> YamlBuilder<'a> {
         }
         Ok(())
     }
-
-    fn syntax_error(&self, error: &ScanError) -> Unreadable {
-        let kind = error.kind();
-        if matches!(kind, ErrorKind::RecursionLimitExceeded) {
-            return too_deep();
-        }
-
-        let offset = error.marker().byte_offset().unwrap_or(0);
-        let (before, after) = self.text.split_at_checked(offset).unwrap_or_default();
-        let line_before = before.rsplit('\n').next().unwrap_or_default();
-        let line_after = after.lines().next().unwrap_or_default();
-        let line = format!("{line_before}{line_after}");
-        let line_range = offset - line_before.len()..=offset + line_after.len();
-        let malformed = |cause: &str, help: &str| self.malformed(offset..offset, cause, help);
-
-        if line.contains("{{") || line.contains("{%") {
-            malformed(
-                "this line holds an unrendered template",
-                "render the template, and check the result",
-            )
-        } else if let Some(fault) = self.tab_behind(kind, line_range) {
-            fault
-        } else if let Some(space) = odd_space_near(before, line_after) {
-            let cause = format!(
-                "this line or the one before it holds {space}, which YAML does not take for a space"
-            );
-            malformed(&cause, OddSpace::HELP)
-        } else if after.starts_with('*') {
-            malformed(
-                "an unquoted `*` starts an alias, and there is no such anchor",
-                "put the value in quotes: \"*\"",
-            )
-        } else if matches!(kind, ErrorKind::UnexpectedCharacter { .. }) {
-            // The parser's message would quote the character, which may be part of a secret.
-            malformed(
-                "an unquoted value cannot start with this character",
-                "put the value in quotes",
-            )
-        } else {
-            malformed(
-                &kind.to_string(),
-                "look at the indentation, colons and quotes here and on the line before",
-            )
-        }
-    }
-
-    /// The fault to report if a tab explains the parser's error, which is on `line`.
-    fn tab_behind(&self, kind: &ErrorKind, line: RangeInclusive<usize>) -> Option<Unreadable> {
-        let tabs = tabs::refused_tabs(self.text, Documents::All);
-        let is_explained = match kind {
-            // The parser puts this error at the value before the line that has the tab.
-            ErrorKind::TabInPlainScalar => true,
-            // A tab moves a key to another column, and the parser stumbles on a later line.
-            ErrorKind::ExpectedBlockMappingKey
-            | ErrorKind::ExpectedBlockSequenceEntry
-            | ErrorKind::ExpectedDocumentStart
-            | ErrorKind::MappingValueNotAllowed => tabs.first()? <= line.end(),
-            _ => tabs.iter().any(|tab| line.contains(tab)),
-        };
-        if !is_explained {
-            return None;
-        }
-        let locate = |tab| Location::new(self.file, (self.to_file_span)(tab..tab));
-        let fault = tabs::describe(self.text, &tabs, &locate)?;
-        Some(Unreadable::Malformed(Box::new(fault)))
-    }
-
-    fn malformed(&self, span_in_text: Range<usize>, cause: &str, help: &str) -> Unreadable {
-        let cause = with_nearest_key(cause, self.text, span_in_text.start);
-        let at = Location::new(self.file, (self.to_file_span)(span_in_text));
-        Unreadable::malformed(at, format!("invalid YAML: {cause}"), help)
-    }
 }
 
-/// The parser takes such a space for text, and often stumbles only on the next line.
-fn odd_space_near(before_error: &str, rest_of_line: &str) -> Option<OddSpace> {
-    let lines = before_error.rsplit('\n').take(2).chain([rest_of_line]);
-    lines
-        .filter_map(|line| line.split('#').next())
-        .find_map(OddSpace::first_in)
+/// The start of a collection that is laid out by indentation has no width.
+fn opens_brackets(start: &Span) -> bool {
+    !byte_range(start).is_empty()
+}
+
+fn is_block(style: &ScalarStyle) -> bool {
+    matches!(
+        style,
+        ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. }
+    )
 }
 
 fn scalar_form(tag: Option<&str>, style: &ScalarStyle) -> NodeStyle {
@@ -361,7 +345,7 @@ fn merged_entries(children: Vec<Node>) -> Vec<(Node, Node)> {
     entries
 }
 
-fn too_deep() -> Unreadable {
+pub(super) fn too_deep() -> Unreadable {
     Unreadable::Limit(format!(
         "it is nested deeper than the limit of {MAX_DEPTH} levels"
     ))

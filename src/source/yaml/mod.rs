@@ -9,6 +9,8 @@ mod builder;
 mod embedded;
 mod go_scanner;
 mod nearest_key;
+mod syntax_errors;
+mod tab_edits;
 mod tabs;
 
 use std::collections::HashSet;
@@ -16,16 +18,21 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::scalar::Scalar;
-use super::{File, Location, Unreadable};
+use super::{File, Location, Notation, Unreadable};
 
 pub use embedded::{parse_embedded, refused_tab_in_embedded};
+pub use tab_edits::tab_edits;
 pub use tabs::{Documents, refused_tab};
 
 /// A scalar, list or mapping, with its place in the file. Clones share their contents.
 #[derive(Debug, Clone)]
 pub struct Node {
     pub(super) value: NodeValue,
+    /// For a list or a mapping, this is only its start.
     pub(super) span: Range<usize>,
+    /// The offset after its last character. It is 0 for a value that is left out, as in `key:`.
+    pub(super) end: usize,
+    pub(super) notation: Notation,
     pub form: NodeStyle,
 }
 
@@ -61,6 +68,8 @@ impl Node {
         Self {
             value: NodeValue::Map(Arc::new([])),
             span: offset..offset,
+            end: offset,
+            notation: Notation::Fixed,
             form: NodeStyle::Map,
         }
     }
@@ -101,6 +110,11 @@ impl Node {
 
     pub fn is_null(&self) -> bool {
         matches!(self.value, NodeValue::Scalar(_, Scalar::Null))
+    }
+
+    /// Whether it is a list or a mapping that is written between brackets or braces.
+    pub(super) fn has_brackets(&self) -> bool {
+        self.text().is_none() && !self.span.is_empty()
     }
 
     /// The items of a list. Any other node has none.
@@ -156,7 +170,7 @@ impl Node {
 
     /// The node's place, with its text shown in excerpts.
     pub fn shown(&self, file: &Arc<File>) -> Location {
-        Location::new(file, self.span.clone())
+        Location::new(file, self.span.clone()).written_in(self.notation)
     }
 }
 

@@ -20,7 +20,7 @@ pub(super) fn with_nearest_key(cause: &str, text: &str, offset: usize) -> String
 
 /// In a broken file, part of a secret can look like a key. So the path ends at a key that holds a
 /// secret or a file, and before anything that is not an ordinary name.
-fn path_before(text: &str, offset: usize) -> String {
+pub(super) fn path_before(text: &str, offset: usize) -> String {
     let mut path = String::new();
     // An index is shown only if a key follows it.
     let mut indices = String::new();

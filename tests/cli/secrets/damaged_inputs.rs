@@ -122,6 +122,12 @@ fn check_damaged_copy(
         }
     }
 
+    let diff = output_of(&rig, "check --diff --unsafe-fixes");
+    prop_assert!(
+        !diff.contains(PART_OF_SECRET),
+        "the diff shows the secret in {damaged:?}"
+    );
+
     let shows_secret = check_in_every_format(&rig, check_flags).contains(PART_OF_SECRET);
     prop_assert!(
         !shows_secret,

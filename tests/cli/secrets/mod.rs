@@ -1,5 +1,6 @@
 //! No output shows a secret, even if the input that holds it is broken.
 
+mod corrections;
 mod damage;
 mod damaged_inputs;
 mod install_configs;

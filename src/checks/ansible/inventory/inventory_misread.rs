@@ -1,9 +1,10 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::diagnostic::prose::quote;
-use crate::diagnostic::{Finding, Severity};
+use crate::diagnostic::{Correction, Finding, Safety, Severity};
 use crate::formats::inventory::{Inventory, Misreading};
-use crate::source::Field;
+use crate::source::edit::Edit;
+use crate::source::{Field, Location};
 
 pub const CHECK: Check = Check {
     id: "inventory-misread",
@@ -24,6 +25,9 @@ Ansible gives no error in any of these cases.
 It is an error where it changes the hosts, the release, a proxy URL or a secret, and otherwise a warning.",
     run: Run::Inventory(run),
 };
+
+/// How the name of a variable ends that holds a version.
+const VERSION_ENDINGS: [&str; 3] = ["_release", "_version", "_tag"];
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let inventory = &install.inventory;
@@ -106,13 +110,14 @@ fn describe(inventory: &Inventory, misreading: &Field<Misreading>) -> Option<Fin
         )
         .about("lost-backslash"),
         // The digits of a secret must not be printed.
-        Misreading::NumberChanged { .. } if is_secret => Finding::new(
+        Misreading::NumberChanged { on_host_line, .. } if is_secret => Finding::new(
             changed_value_severity,
             at,
             format!("Ansible reads {name} as a number, which loses or changes digits"),
             "put the value in quotes",
         )
-        .about("number-changed"),
+        .about("number-changed")
+        .with_correction(quote_number(at, *on_host_line, is_secret)),
         Misreading::NumberChanged {
             written,
             read,
@@ -124,7 +129,9 @@ fn describe(inventory: &Inventory, misreading: &Field<Misreading>) -> Option<Fin
             } else {
                 format!("write `\"{written}\"`")
             };
-            Finding::new(changed_value_severity, at, message, help).about(written)
+            Finding::new(changed_value_severity, at, message, help)
+                .about(written)
+                .with_correction(quote_number(at, *on_host_line, is_secret))
         }
         // `skipped-file` reports these.
         Misreading::SkippedFile | Misreading::HiddenBy(_) | Misreading::UnparsedFile { .. } => {
@@ -132,6 +139,23 @@ fn describe(inventory: &Inventory, misreading: &Field<Misreading>) -> Option<Fin
         }
     };
     Some(finding)
+}
+
+/// Elsewhere `0644` or `1.50` may be meant as a number.
+fn quote_number(at: &Location, on_host_line: bool, is_secret: bool) -> Option<Correction> {
+    let is_version = VERSION_ENDINGS
+        .iter()
+        .any(|ending| at.path.ends_with(ending));
+    let safety = if is_secret || is_version {
+        Safety::Safe
+    } else {
+        Safety::Unsafe
+    };
+    if on_host_line {
+        Correction::new(safety, Edit::quote_scalar_twice(at))
+    } else {
+        Correction::new(safety, Edit::quote_scalar(at))
+    }
 }
 
 #[cfg(test)]

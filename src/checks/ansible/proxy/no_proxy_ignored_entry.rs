@@ -2,6 +2,7 @@ use std::collections::HashSet;
 
 use super::{proxy_samples, request_for_entry};
 use crate::checks::{Check, Run};
+use crate::cluster::no_proxy::corrections::correct_list;
 use crate::cluster::no_proxy::{
     ClientRequest, Consumer, NoProxyList, WrittenEntry, repaired, split,
 };
@@ -9,6 +10,7 @@ use crate::cluster::ocp3::{AnsibleInstall, BUILD_NO_PROXY, ListDetail, Machine, 
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, group_by_key, quote};
 use crate::net::{parse_cidr, parse_range};
+use crate::source::edit::Edit;
 use crate::source::{Field, Shown};
 
 pub const CHECK: Check = Check {
@@ -219,12 +221,14 @@ fn describe(
             &at,
             format!("{summary}: their HTTP clients do not support wildcards"),
             format!("write {corrected}"),
-        ),
+        )
+        .with_correction(correct_list(value)),
         UnportableSyntax::LeadingSpace if affects_kubernetes => Finding::warning(
             &at,
             format!("{summary}: the space in front is part of the entry"),
             "remove the spaces after the commas",
-        ),
+        )
+        .with_safe_edit(remove_spaces(value)),
         UnportableSyntax::LeadingSpace | UnportableSyntax::Cidr => Finding::note(
             &at,
             format!("{summary}: their HTTP clients do not support CIDRs"),
@@ -243,6 +247,11 @@ fn describe(
         .map(|entry| Shown::new(entry.text).into())
         .collect();
     Some(finding.about(format!("{}:{}", consumers.join(","), masked.join(","))))
+}
+
+fn remove_spaces(list: &Field<String>) -> Option<Edit> {
+    let entries: Vec<_> = list.split(',').map(str::trim).collect();
+    Edit::change_value(&list.at, list, &entries.join(","))
 }
 
 #[cfg(test)]

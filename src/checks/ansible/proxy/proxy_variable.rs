@@ -1,9 +1,11 @@
 use super::{PROXY_VARIABLES, proxy_samples};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{AnsibleInstall, GENERATE_NO_PROXY_HOSTS, Machine};
-use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{nearest, quote};
-use crate::source::Shown;
+use crate::diagnostic::{Correction, Finding, Safety};
+use crate::source::edit::Edit;
+use crate::source::spelling::Respelling;
+use crate::source::{Location, Shown};
 
 pub const CHECK: Check = Check {
     id: "proxy-variable",
@@ -30,6 +32,10 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
 fn check_spelling(install: &AnsibleInstall) -> Vec<Finding> {
     let inventory = &install.inventory;
     let referenced = inventory.referenced_names();
+    let names = inventory.names.iter();
+    let misspellings: Vec<_> = names
+        .filter(|name| intended_variable(name).is_some())
+        .collect();
     let mut findings = Vec::new();
     for (name, value) in inventory.definitions() {
         let Some(intended) = intended_variable(name) else {
@@ -42,13 +48,29 @@ fn check_spelling(install: &AnsibleInstall) -> Vec<Finding> {
         {
             continue;
         }
-        findings.push(Finding::warning(
+        let finding = Finding::warning(
             &value.at,
             format!("the installer does not read {}", quote(name)),
             format!("did you mean `{intended}`?"),
-        ));
+        );
+        // Of two misspellings of one variable, it is not known which has the right value.
+        let mut others = misspellings.iter().filter(|other| **other != name);
+        if others.any(|other| intended_variable(other) == Some(intended)) {
+            findings.push(finding);
+        } else {
+            findings.push(finding.with_correction(rename(&value.at, name, intended)));
+        }
     }
     findings
+}
+
+/// A name such as `http_proxy` is no typo, and may be there for another playbook.
+fn rename(at: &Location, name: &str, intended: &str) -> Option<Correction> {
+    let safety = match Respelling::of(name, &PROXY_VARIABLES) {
+        Some(meant) if meant.word == intended => meant.safety,
+        _ => Safety::Unsafe,
+    };
+    Correction::new(safety, Edit::rename_key(at, name, intended))
 }
 
 /// The proxy variable that `name` is probably a misspelling of.

@@ -1,6 +1,7 @@
 use ipnet::IpNet;
 
 use crate::checks::ansible::assuming_default;
+use crate::checks::field_rules::clear_host_bits;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{Machine, POD_NETWORK};
 use crate::diagnostic::Finding;
@@ -52,7 +53,8 @@ fn check_cidr(network: &Field<String>) -> Option<Finding> {
         return None;
     }
     let help = format!("write `{without_host_bits}`");
-    Some(invalid_cidr(network, "has host bits set", &help))
+    let edit = clear_host_bits(&Field::new(cidr, network.at.clone()));
+    Some(invalid_cidr(network, "has host bits set", &help).with_unsafe_edit(edit))
 }
 
 fn invalid_cidr(network: &Field<String>, problem: &str, help: &str) -> Finding {

@@ -2,6 +2,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
+use crate::source::spelling;
 
 pub const CHECK: Check = Check {
     id: "api-version",
@@ -19,11 +20,8 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         "" => "`apiVersion` is missing".to_owned(),
         other => format!("{} is not an install-config version", quote(other)),
     };
-    vec![Finding::rejected(
-        &version.at,
-        message,
-        "write `apiVersion: v1`",
-    )]
+    let finding = Finding::rejected(&version.at, message, "write `apiVersion: v1`");
+    vec![finding.with_correction(spelling::correct_value(version, &["v1"]))]
 }
 
 #[cfg(test)]

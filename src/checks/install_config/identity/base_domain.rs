@@ -1,4 +1,5 @@
 use super::cluster_name::MAX_NAME_LENGTH;
+use crate::checks::field_rules::lower_case_name;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
@@ -35,7 +36,8 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let without_final_dot = domain.strip_suffix('.').unwrap_or(domain);
     if let Some(fault) = dns_name_fault(without_final_dot) {
         let message = format!("the base domain {} {fault}", quote(domain));
-        return vec![Finding::rejected(&domain.at, message, help)];
+        let finding = Finding::rejected(&domain.at, message, help);
+        return vec![finding.with_safe_edit(lower_case_name(domain))];
     }
     // `cluster-name` reports a name that is too long by itself.
     let name = &cluster.config.name;

@@ -5,6 +5,7 @@ use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::formats::install_config::PlatformKind;
 use crate::net::dns_name_fault;
+use crate::source::edit::Edit;
 
 pub const CHECK: Check = Check {
     id: "cluster-name",
@@ -74,11 +75,12 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         )];
     }
     if let Some(fault) = name_fault(name, platform) {
-        return vec![Finding::rejected(
+        let finding = Finding::rejected(
             &name.at,
             format!("the cluster name {} {fault}", quote(name)),
             "use at most 54 of a-z, 0-9 and `-`, starting with a letter",
-        )];
+        );
+        return vec![finding.with_safe_edit(write_in_lower_case(cluster))];
     }
     if platform == Some(PlatformKind::Gcp) && resembles_google(name) {
         return vec![Finding::rejected(
@@ -94,6 +96,18 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return check_azure_words(cluster).into_iter().collect();
     }
     Vec::new()
+}
+
+/// DNS ignores letter case, so the cluster keeps its names. On a hub, other objects refer to the
+/// name as it is written.
+fn write_in_lower_case(cluster: &Ocp4Cluster) -> Option<Edit> {
+    let name = &cluster.config.name;
+    let lower = name.to_ascii_lowercase();
+    let is_valid = name_fault(&lower, cluster.config.known_platform()).is_none();
+    if !is_valid || cluster.hub_objects.is_some() {
+        return None;
+    }
+    Edit::change_value(&name.at, name, &lower)
 }
 
 fn check_azure_words(cluster: &Ocp4Cluster) -> Option<Finding> {

@@ -5,7 +5,7 @@ use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::install_config::{BaselineSet, Capability};
-use crate::source::Field;
+use crate::source::{Field, spelling};
 
 pub const CHECK: Check = Check {
     id: "unknown-capability",
@@ -59,7 +59,8 @@ fn check_baseline(baseline: &Field<String>, release: Release) -> Option<Finding>
         BaselineSet::OLDEST,
         release.min(BaselineSet::NEWEST)
     );
-    Some(Finding::rejected(&baseline.at, message, help))
+    let correction = spelling::correct_value(baseline, &["None", "vCurrent"]);
+    Some(Finding::rejected(&baseline.at, message, help).with_correction(correction))
 }
 
 fn check_name(name: &Field<String>, release: Release) -> Option<Finding> {
@@ -72,16 +73,26 @@ fn check_name(name: &Field<String>, release: Release) -> Option<Finding> {
         None => suggest_name(name, release),
     };
     let message = format!("{release} has no capability {}", quote(name));
-    Some(Finding::rejected(&name.at, message, help))
+    let finding = Finding::rejected(&name.at, message, help);
+    // `OperatorLifecycleManagerV1` is no misspelling on a release that is too old for it.
+    if Capability::named(name).is_some() {
+        return Some(finding);
+    }
+    Some(finding.with_correction(spelling::correct_value(name, &names_in(release))))
 }
 
-fn suggest_name(name: &str, release: Release) -> String {
+fn names_in(release: Release) -> Vec<&'static str> {
     let mut known_names = Vec::new();
     for capability in Capability::ALL {
         if capability.known_since <= release {
             known_names.push(capability.name);
         }
     }
+    known_names
+}
+
+fn suggest_name(name: &str, release: Release) -> String {
+    let known_names = names_in(release);
     match prose::nearest(name, known_names.iter().copied()) {
         Some(meant) => format!("did you mean `{meant}`? Names are case-sensitive"),
         None => format!("write one of: {}", known_names.join(", ")),

@@ -1,5 +1,6 @@
 use ipnet::IpNet;
 
+use crate::checks::field_rules::clear_host_bits;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -32,7 +33,8 @@ fn describe_invalid(cidr: &Field<IpNet>) -> Finding {
             &cidr.at,
             format!("{cidr} has host bits set"),
             format!("write the network that it belongs to: `{}`", cidr.trunc()),
-        );
+        )
+        .with_unsafe_edit(clear_host_bits(cidr));
     }
     // An entry with no CIDR is read as an unspecified address too.
     if cidr.at.absent {

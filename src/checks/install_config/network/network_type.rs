@@ -4,6 +4,7 @@ use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::install_config::{InstallConfig, Plugin};
+use crate::source::{Field, spelling};
 
 pub const CHECK: Check = Check {
     id: "network-type",
@@ -56,7 +57,9 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             quote(name)
         );
         let help = "did you mean `OVNKubernetes`?";
-        return vec![Finding::error(&plugin.at, message, help)];
+        let written = Field::new(name.to_owned(), plugin.at.clone());
+        let correction = spelling::correct_value(&written, &[Plugin::Ovn.name()]);
+        return vec![Finding::error(&plugin.at, message, help).with_correction(correction)];
     }
     let message = format!(
         "{} is a third-party plugin, which the installer does not deploy",

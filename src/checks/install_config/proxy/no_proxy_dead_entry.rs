@@ -1,9 +1,10 @@
 use std::collections::HashSet;
 
 use crate::checks::{Check, ProxySettings, Run};
+use crate::cluster::no_proxy::corrections::{RewrittenList, replace_entry};
 use crate::cluster::no_proxy::{WrittenEntry, split};
-use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
+use crate::diagnostic::{Correction, Finding, Safety};
 use crate::source::{Field, Shown};
 
 pub const CHECK: Check = Check {
@@ -76,11 +77,28 @@ fn describe_dead_entry(
         quote(entry.text),
         list.at.key()
     );
+    let correction = replacement
+        .as_deref()
+        .and_then(|it| replace(list, entry, it));
     let help = match replacement {
         Some(replacement) => format!("write `{replacement}`"),
         None => "write an address or a CIDR".to_owned(),
     };
-    Finding::warning(&at, message, help).about(Shown::new(entry.text))
+    let finding = Finding::warning(&at, message, help).about(Shown::new(entry.text));
+    finding.with_correction(correction)
+}
+
+/// Only entries with the wrong separator between them are certain. Anything else is a guess.
+fn replace(list: &Field<String>, entry: &WrittenEntry, replacement: &str) -> Option<Correction> {
+    // The replacement leaves out a comment, and any part whose meaning is not clear.
+    let rewritten = RewrittenList::of(entry.text)?;
+    let has_several_entries = rewritten.entries.len() > 1;
+    let safety = if has_several_entries {
+        rewritten.safety
+    } else {
+        Safety::Unsafe
+    };
+    Correction::new(safety, replace_entry(list, entry, replacement))
 }
 
 #[cfg(test)]

@@ -2,11 +2,12 @@ use std::net::Ipv6Addr;
 use std::ops::Range;
 
 use crate::checks::{Check, Run};
+use crate::cluster::no_proxy::corrections::RewrittenList;
 use crate::cluster::no_proxy::{repaired, split};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
-use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
+use crate::diagnostic::{Correction, Finding};
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -40,25 +41,41 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     if no_proxy.is_empty() || no_proxy.is("*") {
         return Vec::new();
     }
+    let Some(finding) = check(no_proxy, cluster.release()) else {
+        return Vec::new();
+    };
+    vec![finding.with_correction(correction(no_proxy, cluster.release()))]
+}
 
+fn check(no_proxy: &Field<String>, release: Release) -> Option<Finding> {
     let errors = syntax_errors(no_proxy);
     if let Some(first) = errors.first() {
         let at = no_proxy.at.within(no_proxy, first.range.clone());
         let descriptions = prose::and(errors.iter().map(|error| &error.description));
         let message = format!("`noProxy` is malformed: {descriptions}");
-        return vec![Finding::rejected(&at, message, help(no_proxy))];
+        return Some(Finding::rejected(&at, message, help(no_proxy)));
     }
-    if cluster.release() < BARE_IPV6_SINCE
-        && let Some(finding) = check_bare_ipv6(no_proxy, cluster.release())
+    if release < BARE_IPV6_SINCE
+        && let Some(finding) = check_bare_ipv6(no_proxy, release)
     {
-        return vec![finding];
+        return Some(finding);
     }
     if no_proxy.contains(char::is_whitespace) {
         let message = "`noProxy` holds a tab or a line break, which is written into every node's \
                        proxy settings";
-        return vec![Finding::warning(&no_proxy.at, message, help(no_proxy))];
+        return Some(Finding::warning(&no_proxy.at, message, help(no_proxy)));
     }
-    Vec::new()
+    None
+}
+
+fn correction(no_proxy: &Field<String>, release: Release) -> Option<Correction> {
+    let mut rewritten = RewrittenList::of(no_proxy)?;
+    for entry in &mut rewritten.entries {
+        if release < BARE_IPV6_SINCE && entry.parse::<Ipv6Addr>().is_ok() {
+            *entry += "/128";
+        }
+    }
+    rewritten.replace(no_proxy)
 }
 
 fn check_bare_ipv6(no_proxy: &Field<String>, release: Release) -> Option<Finding> {

@@ -5,6 +5,7 @@ use ipnet::IpNet;
 
 use crate::checks::after_boot::has_host_outside;
 use crate::checks::{Check, Run};
+use crate::cluster::no_proxy::corrections::add_entries;
 use crate::cluster::no_proxy::{Consumer, GoMatcher, NoProxyList, repaired};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -113,6 +114,8 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
                        can reach them:";
         Finding::note(at, message, help)
     };
+    let entries: Vec<_> = destinations.iter().map(|it| it.entry.clone()).collect();
+    let finding = finding.with_unsafe_edit(add_entries(proxy, &entries));
     let items = destinations
         .into_iter()
         .map(|destination| destination.description)

@@ -1,8 +1,9 @@
 use crate::checks::{Check, ProxySettings, Run};
-use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
+use crate::diagnostic::{Correction, Finding, Safety};
 use crate::net::{ProxyUrl, Url, UrlFault};
 use crate::source::Shown;
+use crate::source::edit::Edit;
 
 pub const CHECK: Check = Check {
     id: "proxy-url",
@@ -27,6 +28,7 @@ proxy:
     run: Run::Proxy(run),
 };
 
+const HTTPS_PORT: u16 = 443;
 const WRITE_HOST_AND_PORT: &str = "write `http://host:port`";
 const ENCODE_CREDENTIALS: &str = "percent-encode the user and password: `#` is %23, `/` is %2F, \
                                   `?` is %3F, `\\` is %5C, `%` is %25, a space is %20";
@@ -113,7 +115,9 @@ fn describe_parse_error(url: &ProxyUrl, fault: UrlFault) -> Finding {
     if text.trim() != text {
         let cause = "has white space or a line break around it";
         let help = "remove it; a `|` or `>` block ends in a line break";
-        return rejected(url, cause, help).about("white-space");
+        let edit = Edit::change_value(&url.at, text, text.trim());
+        let finding = rejected(url, cause, help).about("white-space");
+        return finding.with_safe_edit(edit);
     }
 
     match fault {
@@ -167,7 +171,27 @@ fn check_scheme(url: &ProxyUrl, scheme: &str) -> Option<Finding> {
 fn missing_scheme(url: &ProxyUrl) -> Finding {
     let corrected = format!("http://{}", url.masked());
     let help = format!("put `http://` in front: {}", quote(&corrected));
-    rejected(url, "has no scheme", &help).about("no-scheme")
+    let finding = rejected(url, "has no scheme", &help).about("no-scheme");
+    finding.with_correction(add_scheme(url))
+}
+
+fn add_scheme(url: &ProxyUrl) -> Option<Correction> {
+    let text = url.written.expose();
+    let endpoint = url.lenient_endpoint()?;
+    // In `http:/proxy` or `https:proxy`, the scheme is there and is damaged.
+    let start = text.split(':').next()?.to_ascii_lowercase();
+    let has_scheme = matches!(start.as_str(), "http" | "https") || start.starts_with("socks");
+    if has_scheme || text.trim_end_matches('/').contains('/') {
+        return None;
+    }
+    // A proxy on this port may speak TLS.
+    let safety = if endpoint.port == HTTPS_PORT {
+        Safety::Unsafe
+    } else {
+        Safety::Safe
+    };
+    let edit = Edit::change_value(&url.at, text, &format!("http://{text}"));
+    Correction::new(safety, edit)
 }
 
 /// For a URL that the installer accepts, although nothing can connect to it.

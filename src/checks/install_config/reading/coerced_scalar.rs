@@ -4,6 +4,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::source::DecodeIssue;
+use crate::source::edit::Edit;
 
 pub const CHECK: Check = Check {
     id: "coerced-scalar",
@@ -19,24 +20,26 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 }
 
 fn describe(issue: &DecodeIssue) -> Option<Finding> {
-    match issue {
+    let finding = match issue {
         // Quotes would not make `hyperthreading: on` valid, and `invalid-value` reports it.
-        DecodeIssue::Coerced { at, .. } if at.key() == "hyperthreading" => None,
-        DecodeIssue::Coerced { at, written, read } => Some(Finding::warning(
+        DecodeIssue::Coerced { at, .. } if at.key() == "hyperthreading" => return None,
+        DecodeIssue::Coerced { at, written, read } => Finding::warning(
             at,
             format!("unquoted, {} is read as {}", quote(written), quote(read)),
             format!("write \"{written}\""),
-        )),
-        DecodeIssue::CoercedSecret { at } => Some(Finding::warning(
+        ),
+        DecodeIssue::CoercedSecret { at } => Finding::warning(
             at,
             format!(
                 "unquoted, the value of {} is read as other text",
                 quote(at.key())
             ),
             "put the value in quotes",
-        )),
-        _ => None,
-    }
+        ),
+        _ => return None,
+    };
+    let edit = Edit::quote_scalar(&finding.at);
+    Some(finding.with_safe_edit(edit))
 }
 
 #[cfg(test)]

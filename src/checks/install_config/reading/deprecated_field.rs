@@ -1,7 +1,9 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
-use crate::diagnostic::Finding;
+use crate::diagnostic::{Correction, Finding, Safety};
+use crate::formats::install_config::{DeprecatedField, Networking};
+use crate::source::edit::Edit;
 
 pub const CHECK: Check = Check {
     id: "deprecated-field",
@@ -22,13 +24,49 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = deprecated_network_fields(cluster);
     let content_sources = &cluster.config.mirrors.content_sources;
     if !content_sources.is_empty() && cluster.release() >= DIGEST_SOURCES_SINCE {
-        findings.push(Finding::note(
+        let finding = Finding::note(
             &content_sources.at,
             "`imageContentSources` is deprecated",
             "rename it to `imageDigestSources`",
-        ));
+        );
+        findings.push(finding.with_correction(rename_content_sources(cluster)));
     }
     findings
+}
+
+fn rename_content_sources(cluster: &Ocp4Cluster) -> Option<Correction> {
+    let mirrors = &cluster.config.mirrors;
+    if !mirrors.digest_sources.at.absent {
+        return None;
+    }
+    // If the release is older than was assumed, it drops the new key, and with it the mirrors.
+    let safety = match cluster.release_choice.named() {
+        Some(_) => Safety::Safe,
+        None => Safety::Unsafe,
+    };
+    let at = &mirrors.content_sources.at;
+    Correction::new(
+        safety,
+        Edit::rename_key(at, "imageContentSources", "imageDigestSources"),
+    )
+}
+
+/// Writes what the installer converts `field` to.
+fn convert(field: &DeprecatedField, networking: &Networking) -> Option<Edit> {
+    if field.has_empty_replacement {
+        return None;
+    }
+    let at = &field.at;
+    match at.key() {
+        "machineCIDR" => Edit::rename_to_list(at, at.key(), field.replacement, Some("cidr")),
+        "serviceCIDR" => Edit::rename_to_list(at, at.key(), field.replacement, None),
+        "hostSubnetLength" => {
+            let mut prefixes = networking.host_prefixes.iter();
+            let prefix = prefixes.find(|prefix| prefix.at.offset() == at.offset())?;
+            Edit::rename_with_number(at, at.key(), field.replacement, prefix.value)
+        }
+        key => Edit::rename_key(at, key, field.replacement),
+    }
 }
 
 fn deprecated_network_fields(cluster: &Ocp4Cluster) -> Vec<Finding> {
@@ -46,28 +84,31 @@ fn deprecated_network_fields(cluster: &Ocp4Cluster) -> Vec<Finding> {
         }
         let replacement = field.replacement;
         if !field.overridden {
-            findings.push(Finding::note(
+            let finding = Finding::note(
                 &field.at,
                 format!("`{key}` is deprecated, and is read as `{replacement}`"),
                 format!("write `{replacement}` instead"),
-            ));
+            );
+            findings.push(finding.with_safe_edit(convert(field, &config.networking)));
         } else if config.networking.is_redundant(field) {
-            findings.push(Finding::note(
+            let finding = Finding::note(
                 &field.at,
                 format!("`{key}` is deprecated, and only repeats `{replacement}`"),
                 "remove the field",
-            ));
+            );
+            findings.push(finding.with_safe_edit(Edit::remove_key(&field.at, key)));
         } else {
             let exception = if key == "machineCIDR" && config.proxy.is_some() {
                 ", except in the running cluster's NO_PROXY, which will differ from bootstrap's"
             } else {
                 ""
             };
-            findings.push(Finding::warning(
+            let finding = Finding::warning(
                 &field.at,
                 format!("`{key}` is ignored because `{replacement}` is set{exception}"),
                 format!("remove it, and keep the value that you want in `{replacement}`"),
-            ));
+            );
+            findings.push(finding.with_unsafe_edit(Edit::remove_key(&field.at, key)));
         }
     }
     findings

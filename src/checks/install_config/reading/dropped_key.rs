@@ -4,6 +4,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::schema::DroppedKey;
+use crate::source::edit::Edit;
 
 pub const CHECK: Check = Check {
     id: "dropped-key",
@@ -81,10 +82,18 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
                 continue;
             }
             let problem = format!("{} has no `{}`", cluster.release(), key.at.path);
-            findings.push(refused_or_dropped(cluster, &key.at, &problem, help(key)));
+            let finding = refused_or_dropped(cluster, &key.at, &problem, help(key));
+            findings.push(finding.with_safe_edit(use_older_key(key, cluster)));
         }
     }
     findings
+}
+
+fn use_older_key(key: &DroppedKey, cluster: &Ocp4Cluster) -> Option<Edit> {
+    if key.at.path != "imageDigestSources" || !cluster.config.mirrors.content_sources.at.absent {
+        return None;
+    }
+    Edit::rename_key(&key.at, "imageDigestSources", "imageContentSources")
 }
 
 fn help(key: &DroppedKey) -> String {

@@ -1,3 +1,4 @@
+use super::syntax_corrections::correction_of;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::formats::MeantAs;
@@ -26,8 +27,9 @@ fn run(file: &MalformedFile) -> Finding {
     if file.is_template {
         help += "; or run `shiftcheck check --templates`, which lists it as not checked";
     }
-    Finding {
+    let finding = Finding {
         installer_rejects: matches!(file.meant_as, MeantAs::InstallConfig | MeantAs::AgentConfig),
         ..Finding::error(&error.at, message, help)
-    }
+    };
+    finding.with_correction(correction_of(file))
 }

@@ -3,9 +3,10 @@ use crate::checks::{Check, Run};
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
-use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
+use crate::diagnostic::{Correction, Finding, Safety};
 use crate::formats::install_config::schema::Schema;
+use crate::source::spelling::Respelling;
 use crate::source::{DecodeIssue, Location, OddSpace, Shown};
 
 pub const CHECK: Check = Check {
@@ -37,6 +38,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             at,
             key,
             known_keys,
+            respelling,
         } = issue
         else {
             continue;
@@ -50,12 +52,33 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         } else {
             let problem = format!("{} is not a field here", quote(key));
             let help = help(at, key, known_keys, cluster);
-            refused_or_dropped(cluster, at, &problem, help)
+            let correction = respelling.and_then(|meant| rename(at, key, meant, cluster));
+            refused_or_dropped(cluster, at, &problem, help).with_correction(correction)
         };
         // A key may hold a dot, so two different keys can have the same path.
         findings.push(finding.about(Shown::new(key)));
     }
     findings
+}
+
+/// A key that exists in another block may be spelt rightly, and have the wrong indentation.
+fn rename(
+    at: &Location,
+    key: &str,
+    mut meant: Respelling,
+    cluster: &Ocp4Cluster,
+) -> Option<Correction> {
+    let places = places_for(key, schema_at(at, cluster), cluster);
+    if ends_any_path(key, &places) {
+        meant.safety = Safety::Unsafe;
+    }
+    meant.correct_key(at, key)
+}
+
+/// Whether `key` is the last key of one of `paths`, as the installer compares keys.
+pub(super) fn ends_any_path(key: &str, paths: &[String]) -> bool {
+    let mut last_keys = paths.iter().filter_map(|path| path.rsplit('.').next());
+    last_keys.any(|last_key| last_key.eq_ignore_ascii_case(key))
 }
 
 /// Says what the cluster's installer does about a key that it does not know.

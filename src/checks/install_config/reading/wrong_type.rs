@@ -1,4 +1,5 @@
 use super::decoded_files::decode_issues;
+use super::type_corrections;
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy;
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -38,7 +39,8 @@ fn type_finding(issue: &DecodeIssue) -> Option<Finding> {
             let written = written.as_deref();
             let help = help_for_field(at, *expected, written)
                 .unwrap_or_else(|| help_for_type(at.key(), *expected, written));
-            Some(Finding::rejected(at, message, help))
+            let edit = type_corrections::edit_for(at, *expected, *found, written);
+            Some(Finding::rejected(at, message, help).with_safe_edit(edit))
         }
         DecodeIssue::OutOfRange { at, allowed } => {
             let message = format!("the number in {} is out of range", quote(&at.path));

@@ -115,6 +115,8 @@ fn hide_unknown_keys(block: &Cursor, keys: &[&'static str]) -> Vec<UnknownKey> {
         if !keys.iter().any(|known| known.eq_ignore_ascii_case(&key)) {
             value.hide_from_readers();
             unknown.push(UnknownKey {
+                // The overrides are JSON inside a string, which is not edited.
+                respelling: None,
                 at: value.key_at(),
                 meant: prose::nearest(&key, keys.iter().copied()),
                 key,

@@ -12,6 +12,7 @@ use crate::formats::install_config::unknown::{
 use crate::formats::install_config::{Proxy, undecoded_location};
 use crate::formats::kubernetes::manifest::Object;
 use crate::formats::template::{holds_bare_name, holds_placeholder};
+use crate::source::spelling::Respelling;
 use crate::source::{Cursor, DecodeIssue, Decoder, Field, KeyCase, Location};
 
 const PROXY_KEYS: [&str; 3] = ["httpProxy", "httpsProxy", "noProxy"];
@@ -154,7 +155,9 @@ impl Reader {
 
     /// Which keys exist depends on the hub's version, so only a near miss of one of `keys` counts.
     pub fn note_misspelt_keys(&mut self, block: &Cursor, keys: &[&'static str]) {
-        for entry in block.children() {
+        let entries = block.children();
+        let written_keys: Vec<_> = entries.iter().filter_map(Cursor::written_key).collect();
+        for entry in &entries {
             let Some(written) = entry.written_key() else {
                 continue;
             };
@@ -166,6 +169,7 @@ impl Reader {
                     at: entry.key_at(),
                     key: written.to_owned(),
                     meant: Some(meant),
+                    respelling: Respelling::of_key(written, keys, &written_keys),
                 });
             }
         }

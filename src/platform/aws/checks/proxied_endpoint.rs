@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 
 use crate::checks::install_config::proxy::missing_internal_entries;
 use crate::checks::{Check, Run};
+use crate::cluster::no_proxy::corrections::add_entries;
 use crate::cluster::no_proxy::{GoMatcher, repaired};
 use crate::diagnostic::Finding;
 use crate::flows::{Flow, FlowResults, Need, Route};
@@ -76,6 +77,8 @@ fn run(results: &FlowResults) -> Option<Finding> {
                        endpoints for them; that works only if the proxy reaches them:";
         Finding::note(at, message, help)
     };
+    let endpoint_entries: Vec<_> = lines_by_entry.keys().cloned().collect();
+    let finding = finding.with_unsafe_edit(add_entries(proxy, &endpoint_entries));
     Some(finding.with_items(lines_by_entry.into_values().collect()))
 }
 

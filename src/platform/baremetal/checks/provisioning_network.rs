@@ -1,6 +1,7 @@
 use ipnet::IpNet;
 
 use super::scope::{self, describe_network};
+use crate::checks::field_rules::clear_host_bits;
 use crate::checks::field_rules::one_of;
 use crate::checks::install_config::addresses::MachineNetworks;
 use crate::checks::{Check, Run};
@@ -58,7 +59,8 @@ fn check_host_bits(network: &Field<IpNet>) -> Option<Finding> {
     }
     let message = format!("{} has host bits set", describe_network(network));
     let help = format!("write `{}`", network.trunc());
-    Some(Finding::rejected(&network.at, message, help).about("host-bits"))
+    let finding = Finding::rejected(&network.at, message, help).about("host-bits");
+    Some(finding.with_unsafe_edit(clear_host_bits(network)))
 }
 
 fn check_overlap(config: &InstallConfig, network: &Field<IpNet>) -> Option<Finding> {

@@ -1,0 +1,110 @@
+//! Says which files `check --fix` must leave alone, whatever their findings are.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::search::STANDARD_INPUT_NAME;
+use super::{Installer, Project};
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::diagnostic::{Finding, Obstacle};
+use crate::formats::install_config::Wrapper;
+use crate::formats::template::{holds_placeholder, is_named_as_template};
+use crate::source::{File, paths, write};
+
+/// What the readers know about a file, by its name.
+type KnownFiles<'a> = HashMap<&'a str, Option<Obstacle>>;
+
+impl Project {
+    /// Notes the obstacle in each correction whose file may not be edited.
+    pub fn mark_uneditable<'a>(&self, findings: impl Iterator<Item = &'a mut Finding>) {
+        let mut corrections = findings.filter_map(|it| it.correction.as_mut()).peekable();
+        if corrections.peek().is_none() {
+            return;
+        }
+        let known = self.known_files();
+        let mut obstacles = HashMap::new();
+        for correction in corrections {
+            let file = &correction.edit.file;
+            let obstacle = obstacles.entry(file.name.clone());
+            correction.obstacle = *obstacle.or_insert_with(|| obstacle_of(file, &known));
+        }
+    }
+
+    fn known_files(&self) -> KnownFiles<'_> {
+        let mut known = KnownFiles::new();
+        for cluster in &self.clusters {
+            match &cluster.installer {
+                Installer::Ocp4(ocp4) => add_files_of(ocp4, &mut known),
+                Installer::Ocp3(install) => {
+                    for name in &install.inventory.files {
+                        add(
+                            &mut known,
+                            name,
+                            template_if(install.inventory.is_template()),
+                        );
+                    }
+                }
+            }
+        }
+        known
+    }
+}
+
+fn add_files_of<'a>(cluster: &'a Ocp4Cluster, known: &mut KnownFiles<'a>) {
+    let config = &cluster.config;
+    let name = &config.at.file.name;
+    if config.is_stored_copy() {
+        add(known, name, Some(Obstacle::StoredCopy));
+    }
+    for at in config.unknown.to_fill_in() {
+        add(known, &at.file.name, Some(Obstacle::Template));
+    }
+    // In a file of Kubernetes objects, a placeholder may also stand where no reader looks.
+    if config.container == Wrapper::File && cluster.hub_objects.is_none() {
+        add(known, name, template_if(config.unknown.is_template()));
+    }
+    if let Some(config) = &cluster.agent_config {
+        let name = &config.at.file.name;
+        add(known, name, template_if(config.unknown.is_template()));
+    }
+}
+
+/// An obstacle that one cluster sees holds for all that share the file.
+fn add<'a>(known: &mut KnownFiles<'a>, name: &'a str, obstacle: Option<Obstacle>) {
+    let entry = known.entry(name).or_default();
+    *entry = entry.or(obstacle);
+}
+
+fn obstacle_of(file: &File, known: &KnownFiles) -> Option<Obstacle> {
+    let path = Path::new(&file.name);
+    if file.name == STANDARD_INPUT_NAME || write::is_stream(path) || is_standard_input(path) {
+        return Some(Obstacle::Stream);
+    }
+    if file.has_invalid_bytes() {
+        return Some(Obstacle::InvalidBytes);
+    }
+    if file.is_substitute() || is_named_as_template(&file.base_name()) {
+        return Some(Obstacle::Template);
+    }
+    match known.get(file.name.as_str()) {
+        Some(obstacle) => *obstacle,
+        None => template_if(has_placeholder_outside_comments(file)),
+    }
+}
+
+/// If standard input is redirected from a file, this path leads to that file.
+fn is_standard_input(path: &Path) -> bool {
+    paths::absolute(path) == Path::new("/dev/stdin")
+}
+
+fn has_placeholder_outside_comments(file: &File) -> bool {
+    file.text.lines().any(|line| {
+        let setting = line.split(" #").next().unwrap_or_default().trim();
+        let value = setting.split_once(": ").map_or(setting, |(_, value)| value);
+        !setting.starts_with('#') && (holds_placeholder(setting) || holds_placeholder(value))
+    })
+}
+
+fn template_if(is_template: bool) -> Option<Obstacle> {
+    is_template.then_some(Obstacle::Template)
+}

@@ -1,0 +1,181 @@
+//! What is corrected in an install-config, and what is left to the user.
+
+use super::{assert_corrects, assert_leaves_alone};
+use crate::rig::{CONFIG, PROXY, Rig, working_config};
+
+const NETWORKING: &str = "networking:\n  machineNetwork:\n  - cidr: 192.168.10.0/24\n";
+
+/// Each case is the text before and after `--fix`, at the end of an install-config that has no
+/// `networking`.
+const SAFE: &[(&str, &str)] = &[
+    ("pubilsh: External\n", "publish: External\n"),
+    ("publish: 'external'  # c\n", "publish: 'External'  # c\n"),
+    ("\"fisp\": 'no'\n", "\"fips\": no\n"),
+    (
+        "capabilities: {baselineCapabilitySet: vcurrent, additionalEnabledCapabilities: console}\n",
+        "capabilities: {baselineCapabilitySet: vCurrent, additionalEnabledCapabilities: [Console]}\n",
+    ),
+    (
+        "networking:\n  machineCIDR: '10.1.0.0/16'  # c\n  serviceCIDR: 172.30.0.0/16\n",
+        "networking:\n  machineNetwork:\n  - cidr: '10.1.0.0/16'  # c\n  serviceNetwork:\n  - 172.30.0.0/16\n",
+    ),
+    (
+        "networking: {machineCIDR: 10.1.0.0/16, type: OVNKubernets}\n",
+        "networking: {machineNetwork: [{cidr: 10.1.0.0/16}], networkType: OVNKubernetes}\n",
+    ),
+    (
+        "networking:\n  clusterNetworks:\n  - cidr: 10.128.0.0/14\n    hostSubnetLength: 9\n",
+        "networking:\n  clusterNetwork:\n  - cidr: 10.128.0.0/14\n    hostPrefix: 23\n",
+    ),
+    (
+        "networking:\n  machineCIDR: 10.1.0.0/16  # c\n  machineNetwork: [{cidr: 10.1.0.0/16}]\n",
+        "networking:\n  # c\n  machineNetwork: [{cidr: 10.1.0.0/16}]\n",
+    ),
+    (
+        "networking:\n  machineNetwork:\n  - 10.1.0.0/16\n  serviceNetwork:\n  - cidr: 172.30.0.0/16\n",
+        "networking:\n  machineNetwork:\n  - cidr: 10.1.0.0/16\n  serviceNetwork:\n  - 172.30.0.0/16\n",
+    ),
+    (
+        "networking: {machineNetwork: [10.1.0.0/16], serviceNetwork: [{cidr: 172.30.0.0/16}]}\n",
+        "networking: {machineNetwork: [{cidr: 10.1.0.0/16}], serviceNetwork: [172.30.0.0/16]}\n",
+    ),
+    // Two or four spaces would both parse, but only `networking` takes the key.
+    (
+        "networking:\n  machineNetwork:\n  - cidr: 10.1.0.0/16\n\tnetworkType: OVNKubernetes\n",
+        "networking:\n  machineNetwork:\n  - cidr: 10.1.0.0/16\n  networkType: OVNKubernetes\n",
+    ),
+    (
+        "networking:\n\t\n\t# c\n\tserviceNetwork:\n\t-\t172.30.0.0/16\n",
+        "networking:\n\n  # c\n  serviceNetwork:\n  - 172.30.0.0/16\n",
+    ),
+    (
+        "imageContentSources: [{source: quay.io/a, mirrors: mirror.corp.example/a}]\n",
+        "imageDigestSources: [{source: quay.io/a, mirrors: [mirror.corp.example/a]}]\n",
+    ),
+];
+
+/// The same, at the end of the `proxy` block.
+const SAFE_IN_PROXY: &[(&str, &str)] = &[
+    ("  noProxy: *\n", "  noProxy: \"*\"\n"),
+    (
+        "  noProxy: *.A.example  # c\n",
+        "  noProxy: \".a.example\"  # c\n",
+    ),
+    (
+        "  noProxy: a.example;b.example,\n",
+        "  noProxy: a.example,b.example\n",
+    ),
+    (
+        "  noProxy: >\n    a.example,\n    b.example\n",
+        "  noProxy: \"a.example,b.example\"\n",
+    ),
+    (
+        "  noProxy:\n  - a.example\n  - b.example\n",
+        "  noProxy: \"a.example,b.example\"\n",
+    ),
+    (
+        "\tNO_PROXY: 'a.example, b.example'\n",
+        "  noProxy: 'a.example,b.example'\n",
+    ),
+];
+
+const UNSAFE: &[(&str, &str)] = &[
+    (
+        "capabilits: {baselineCapabilitySet: vCurrent}\n",
+        "capabilities: {baselineCapabilitySet: vCurrent}\n",
+    ),
+    (
+        "networking: {serviceNetwork: [172.30.0.1/16]}\n",
+        "networking: {serviceNetwork: [172.30.0.0/16]}\n",
+    ),
+    (
+        "networking:\n  type: OpenShiftSDN\n  networkType: OVNKubernetes\n",
+        "networking:\n  networkType: OVNKubernetes\n",
+    ),
+];
+
+/// Each has a finding, and more than one thing can have been meant, or the text is shared.
+const UNCLEAR: &[&str] = &[
+    "publish: External\npubilsh: Internal\n",
+    "pubilsh: External\npublsh: Internal\n",
+    "publish: Enternal\n",
+    "proxy: {httpxProxy: 'http://p.example:1'}\n",
+    "proxy: {httpProxy: 'http:/p.example:1'}\n",
+    "proxy: {httpProxy: 'http://p.example:1', noProxy: 'a.example, my_host'}\n",
+    "proxy:\n  httpProxy: http://p.example:1\n  noProxy:\n  - a.example  # c\n  - b.example\n",
+    "proxy: {httpProxy: &url 'p.example:1', httpsProxy: *url}\n",
+    "fips: 'maybe'\n",
+    "networking: {clusterNetworkMTU: '01400'}\n",
+    "networking: {serviceNetwork: '172.30.0.0/16, fd02::/112'}\n",
+    "networking: {machineCIDR: 10.1.0.0/16, machineNetwork: []}\n",
+];
+
+fn config_ending_with(text: &str) -> Rig {
+    let config = working_config("gcp");
+    assert!(config.contains(NETWORKING));
+    Rig::with_config(config.replace(NETWORKING, "") + text)
+}
+
+#[test]
+fn certain_cures_are_applied() {
+    for (before, after) in SAFE {
+        let rig = config_ending_with(before);
+        assert_corrects(&rig, "--release 4.19", CONFIG, before, after);
+    }
+    for (before, after) in SAFE_IN_PROXY {
+        let rig = config_ending_with(&format!("{PROXY}{before}"));
+        assert_corrects(&rig, "--release 4.19", CONFIG, before, after);
+    }
+}
+
+#[test]
+fn guesses_need_unsafe_fixes() {
+    for (before, after) in UNSAFE {
+        let rig = config_ending_with(before);
+        assert_leaves_alone(&rig, "");
+        assert_corrects(&rig, "--unsafe-fixes", CONFIG, before, after);
+    }
+}
+
+#[test]
+fn what_is_unclear_has_no_correction() {
+    for text in UNCLEAR {
+        let rig = config_ending_with(text);
+        let stderr = assert_leaves_alone(&rig, "--unsafe-fixes");
+        assert_eq!(
+            stderr, "shiftcheck: no finding has a correction\n",
+            "{text}"
+        );
+        assert!(!rig.findings("").is_empty(), "{text}");
+    }
+}
+
+#[test]
+fn the_key_of_the_mirrors_follows_a_release_that_is_named() {
+    let old_key = "imageContentSources";
+    let new_key = "imageDigestSources";
+    let mirrors = "[{source: quay.io/a, mirrors: [mirror.corp.example/a]}]";
+    let rig = config_ending_with(&format!("{old_key}: {mirrors}\n"));
+
+    assert_leaves_alone(&rig, "");
+    assert_corrects(&rig, "--release 4.14", CONFIG, old_key, new_key);
+    assert_corrects(&rig, "--release 4.13", CONFIG, new_key, old_key);
+}
+
+#[test]
+fn names_and_secrets_get_the_case_and_the_quotes_that_they_need() {
+    let pull_secret = r#"{"auths":{"quay.io":{"auth":"ZXhhbXBsZTpleGFtcGxl"}}}"#;
+    for (original, before, after) in [
+        ("name: prod\n", "name: Prod\n", "name: prod\n"),
+        ("name: prod\n", "name: off\n", "name: \"off\"\n"),
+        ("corp.example", "Corp.Example", "corp.example"),
+        (
+            &format!("'{pull_secret}'"),
+            pull_secret,
+            &format!("'{pull_secret}'"),
+        ),
+    ] {
+        let rig = Rig::with_config(working_config("gcp")).edit(CONFIG, original, before);
+        assert_corrects(&rig, "", CONFIG, before, after);
+    }
+}
