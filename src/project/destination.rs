@@ -15,7 +15,7 @@ use crate::source::paths;
 pub struct Destination {
     pub dir: PathBuf,
     /// The files that are about to be written. They are read as if they were there already.
-    pub pending: BTreeMap<PathBuf, String>,
+    pub pending: BTreeMap<PathBuf, Vec<u8>>,
 }
 
 impl Destination {

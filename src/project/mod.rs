@@ -93,7 +93,7 @@ impl LoadRequest<'_> {
         if let Some(destination) = self.destination
             && let Some(contents) = destination.pending.get(&candidate.path)
         {
-            return Ok(File::read(&candidate.name(), contents.as_bytes())?);
+            return Ok(File::read(&candidate.name(), contents.as_slice())?);
         }
         if candidate.is_standard_input() {
             return candidate.open();

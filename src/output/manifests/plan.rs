@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use crate::checks::Check;
 use crate::formats::kubernetes::install_dir::{FOLDERS, InstallDir};
 use crate::formats::kubernetes::manifest::{Manifest, Object, ObjectId};
+use crate::source::edit::Edit;
 use crate::source::write::{self, FileMode};
 use crate::source::{File, paths, yaml};
 
@@ -33,7 +34,7 @@ pub struct Change {
     pub description: String,
     /// Only its owner may read the file.
     pub is_secret: bool,
-    text: String,
+    contents: Vec<u8>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
@@ -156,13 +157,30 @@ impl<'a> ManifestPlan<'a> {
             let change = Change::new(FileAction::Unchanged, description, file.text.clone());
             return Ok(self.record(path, change));
         }
-        let is_json = path.extension().is_some_and(|ending| ending == "json");
-        let text = if is_json {
-            serde_json::to_string_pretty(&edited)? + "\n"
-        } else {
-            leading_comments(&file.text) + &yaml::render(&edited)?
+        let text = match Edit::update_document(file, &object.node, &edited) {
+            Some(edit) => edit.apply(),
+            None => self.rewrite(file, &edited)?,
         };
-        Ok(self.record(path, Change::new(FileAction::Update, description, text)))
+        let change = Change {
+            action: FileAction::Update,
+            description,
+            is_secret: false,
+            contents: file.encode(&text),
+        };
+        Ok(self.record(path, change))
+    }
+
+    /// The text for an object that cannot be edited in place, as when the change is below an anchor.
+    fn rewrite(&mut self, file: &File, object: &Value) -> Result<String> {
+        self.remarks.push(format!(
+            "warning: {} cannot be edited in place, so it is written anew and keeps only the \
+             comments at its top",
+            file.name
+        ));
+        if file.name.ends_with(".json") {
+            return Ok(serde_json::to_string_pretty(object)? + "\n");
+        }
+        Ok(leading_comments(&file.text) + &yaml::render(object)?)
     }
 
     /// Plans a whole file. An existing file of that name is replaced only if `is_ours` accepts it.
@@ -204,10 +222,10 @@ impl<'a> ManifestPlan<'a> {
             .filter(|(_, change)| change.action != FileAction::Unchanged)
     }
 
-    /// The text of each file that `write` would create or update.
-    pub fn pending(&self) -> Vec<(PathBuf, String)> {
+    /// The contents of each file that `write` would create or update.
+    pub fn pending(&self) -> Vec<(PathBuf, Vec<u8>)> {
         self.changed_files()
-            .map(|(path, change)| (path.clone(), change.text.clone()))
+            .map(|(path, change)| (path.clone(), change.contents.clone()))
             .collect()
     }
 
@@ -224,7 +242,7 @@ impl<'a> ManifestPlan<'a> {
             } else {
                 FileMode::USUAL
             };
-            write::replace_via(self.dir, path, &change.text, mode)?;
+            write::replace_via(self.dir, path, &change.contents, mode)?;
         }
         Ok(())
     }
@@ -236,7 +254,7 @@ impl Change {
             action,
             description,
             is_secret: false,
-            text,
+            contents: text.into_bytes(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What `manifests` writes, and what `check` finds in an install directory.
 
+mod comments;
 mod egress_rules;
 mod install_directory;
 mod inventories;
