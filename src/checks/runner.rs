@@ -75,6 +75,8 @@ pub fn run<'a>(
         flows: FlowCounts::default(),
     });
 
+    project.mark_uneditable(parts.iter_mut().flat_map(|part| &mut part.report.findings));
+
     Ok(CheckResults {
         parts,
         rule_counts: project.rule_counts.clone(),
