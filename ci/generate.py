@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import sys
 from pathlib import Path
 
@@ -96,6 +97,13 @@ for count in 100, 1000:
 for name in "gcp-5000", "gcp-50000", "fleet-100", "fleet-1000", "fragments":
     write(f"{name}/shiftcheck.yaml", stored("gcp/shiftcheck.yaml"))
 write("shiftcheck.yaml", 'release: "4.19"\n')
+
+# A change that gives every hundredth cluster a tag that no rule allows.
+for side in "old", "new":
+    shutil.copytree(folder / "fleet-1000", folder / "change" / side)
+for number in range(0, 1000, 100):
+    config = folder / f"change/new/c{number}/install-config.yaml"
+    config.write_text(config.read_text().replace("ocp-worker", "ocp-compute"))
 
 # A ZTP repository, with all its sites in one folder.
 for count in 100, 1000:

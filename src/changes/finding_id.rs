@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Root;
+use crate::cluster::identity::file_of;
 use crate::diagnostic::{Finding, TrackedItem};
-use crate::source::{Location, Shown};
+use crate::source::Shown;
 
 // It holds no line number, no position in a list and no wording. A field that does not apply is
 // empty. The doc comments appear in the baseline's schema.
@@ -41,7 +42,7 @@ impl FindingId {
     pub fn of(finding: &Finding, cluster: Option<&str>, root: &Root) -> Self {
         let at = &finding.at;
         let mut id = Self::of_rule(finding, cluster, root);
-        if cluster != Some(at.file.name.as_str()) {
+        if cluster.map(file_of) != Some(at.file.name.as_str()) {
             id.file = root.name_of(&at.file.name);
         }
         id.path = without_positions(&at.path);
@@ -83,17 +84,6 @@ impl FindingId {
         } else {
             &self.cluster
         }
-    }
-}
-
-impl Location {
-    /// The text that an excerpt underlines, without its quotes. It is empty if none may be shown.
-    pub fn shown_text(&self) -> String {
-        let Some(excerpt) = self.excerpt() else {
-            return String::new();
-        };
-        let underlined = excerpt.text.get(excerpt.underline).unwrap_or_default();
-        underlined.trim().trim_matches(['"', '\'']).to_owned()
     }
 }
 

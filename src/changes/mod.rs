@@ -4,6 +4,7 @@
 //! `finding_id` says what makes a finding the same one, and `known` looks findings up by that.
 
 pub mod baseline;
+pub mod diff;
 mod finding_id;
 mod fingerprint;
 mod known;

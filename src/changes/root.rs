@@ -35,12 +35,8 @@ impl Root {
     /// Renames the file or the cluster that reports call `report_name`.
     pub fn name_of(&self, report_name: &str) -> String {
         let path = paths::absolute(Path::new(report_name));
-        for (levels_up, ancestor) in self.folder.ancestors().enumerate() {
-            if let Ok(rest) = path.strip_prefix(ancestor) {
-                return "../".repeat(levels_up) + &rest.to_string_lossy();
-            }
-        }
-        report_name.to_owned()
+        let name = paths::relative(&path, &self.folder);
+        name.to_string_lossy().into_owned()
     }
 
     /// The absolute path for a name that [`Self::name_of`] gave.

@@ -16,6 +16,7 @@ mod hive;
 mod htpasswd;
 mod ignored;
 pub mod install_config;
+mod judged_flow;
 mod machine_config;
 pub mod manifests;
 mod method;
@@ -39,6 +40,7 @@ mod unread;
 
 pub use dead_rules::DeadRuleInUse;
 pub use ignored::{Ignored, IgnoredItem};
+pub use judged_flow::JudgedFlow;
 pub use method::unless_assisted_service;
 #[cfg(test)]
 pub use per_cluster::check_cluster;
@@ -46,7 +48,8 @@ pub use registry::{CheckGroup, all, compares_clusters, find, gap_kinds, groups};
 pub use required::Requirements;
 pub use results::{CheckResults, FindingsAndGaps, ReportPart, Threshold};
 pub use runner::{
-    RunOptions, Templates, report_unused_entries, run, run_on_firewalls, run_on_logins,
+    RunOptions, Templates, report_unused_entries, run, run_keeping_flows, run_on_firewalls,
+    run_on_logins,
 };
 
 use jiff::civil::Date;

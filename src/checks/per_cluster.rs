@@ -19,7 +19,7 @@ use crate::cluster::ocp3::placement::Placement;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::KnownReleases;
 use crate::diagnostic::Gap;
-use crate::flows::{self, FlowCounts, FlowResult, FlowResults, UncertainFlows, snapshot_gaps};
+use crate::flows::{self, FlowResult, FlowResults, UncertainFlows, snapshot_gaps};
 use crate::formats::htpasswd::ResolvedUsers;
 use crate::formats::{MeantAs, install_config};
 use crate::project::{Cluster, Installer, MalformedFile};
@@ -32,13 +32,8 @@ const MANY_RULES: usize = 1000;
 /// The results for one cluster, before its `ignore` and `severity` are applied to them.
 pub struct CheckedCluster {
     pub report: FindingsAndGaps,
-    pub flows: FlowCounts,
-}
-
-/// A cluster's findings and gaps, with its flows as `shiftcheck flows` lists them.
-struct ReportWithFlows {
-    report: FindingsAndGaps,
-    flows: Vec<FlowResult>,
+    /// As `shiftcheck flows` lists them.
+    pub flows: Vec<FlowResult>,
 }
 
 pub fn check(
@@ -46,7 +41,7 @@ pub fn check(
     host: &InstallHost,
     options: &RunOptions,
 ) -> Result<CheckedCluster> {
-    let ReportWithFlows { mut report, flows } = match &cluster.installer {
+    let CheckedCluster { mut report, flows } = match &cluster.installer {
         Installer::Ocp4(ocp4) => check_ocp4(cluster, ocp4, host)?,
         Installer::Ocp3(install) => check_ocp3(cluster, install),
     };
@@ -77,10 +72,7 @@ pub fn check(
     let unmet_requirements = targets.run(required::CHECKS);
     report.findings.extend(unmet_requirements);
 
-    Ok(CheckedCluster {
-        report,
-        flows: FlowCounts::of(&flows),
-    })
+    Ok(CheckedCluster { report, flows })
 }
 
 /// It is reported with its cluster, which fails because of it.
@@ -111,11 +103,7 @@ fn site_if_supplied(cluster: &Cluster) -> Option<ClusterSite<'_>> {
     (!cluster.servers().is_empty()).then(|| cluster.site())
 }
 
-fn check_ocp4(
-    cluster: &Cluster,
-    ocp4: &Ocp4Cluster,
-    host: &InstallHost,
-) -> Result<ReportWithFlows> {
+fn check_ocp4(cluster: &Cluster, ocp4: &Ocp4Cluster, host: &InstallHost) -> Result<CheckedCluster> {
     let uncertain = UncertainFlows::of(ocp4);
     let mut results = None;
     let has_rules = !cluster.networks.is_empty() || !ocp4.servers.is_empty();
@@ -127,7 +115,7 @@ fn check_ocp4(
         Some(results) => results.without_uncertain_verdicts().flows,
         None => without_verdicts(flows::required(ocp4, ocp4.release())?),
     };
-    Ok(ReportWithFlows { report, flows })
+    Ok(CheckedCluster { report, flows })
 }
 
 fn without_verdicts(flows: Vec<flows::Flow>) -> Vec<FlowResult> {
@@ -227,7 +215,7 @@ fn ocp4_gaps(
     not_checked
 }
 
-fn check_ocp3(cluster: &Cluster, install: &AnsibleInstall) -> ReportWithFlows {
+fn check_ocp3(cluster: &Cluster, install: &AnsibleInstall) -> CheckedCluster {
     let users = ResolvedUsers::of(&cluster.logins);
     let logins = LoginTarget {
         is_for_ocp3: true,
@@ -261,7 +249,7 @@ fn check_ocp3(cluster: &Cluster, install: &AnsibleInstall) -> ReportWithFlows {
         .not_checked
         .extend(gaps::of_install(install, &placement));
     report.not_checked.extend(flows::unknown_flow_gaps(&flows));
-    ReportWithFlows { report, flows }
+    CheckedCluster { report, flows }
 }
 
 fn follow_flows_and_find_dead_rules<'a>(

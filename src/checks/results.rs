@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::Ignored;
+use super::{Ignored, JudgedFlow};
 use crate::changes::Root;
 use crate::cluster::identity::Identity;
 use crate::diagnostic::{Finding, Gap, Severity, gap};
@@ -26,11 +26,14 @@ pub struct FindingsAndGaps {
     pub baselined: Vec<Finding>,
 }
 
+#[derive(Default)]
 pub struct ReportPart<'a> {
     /// `None` for the files that belong to no cluster.
     pub cluster: Option<Identity<'a>>,
     pub report: FindingsAndGaps,
     pub flows: FlowCounts,
+    /// Only `diff` asks for these.
+    pub judged_flows: Vec<JudgedFlow>,
 }
 
 #[derive(Default)]

@@ -12,8 +12,8 @@ use super::settings::stale_baseline;
 use super::suppression::{IgnoreEntry, Suppression};
 use super::targets::{FleetTarget, SettingsTarget, SnapshotTarget, Targets};
 use super::{
-    Check, CheckResults, FindingsAndGaps, InstallHost, LoginTarget, ReportPart, dead_rules, gaps,
-    registry,
+    Check, CheckResults, FindingsAndGaps, InstallHost, JudgedFlow, LoginTarget, ReportPart,
+    dead_rules, gaps, registry,
 };
 use crate::changes::Root;
 use crate::changes::baseline::Entry;
@@ -47,30 +47,48 @@ struct Section<'a> {
     settings: &'a Settings,
 }
 
+/// What is kept of each cluster's flows.
+#[derive(Clone, Copy, PartialEq)]
+enum FlowDetail {
+    Counts,
+    Verdicts,
+}
+
 /// Runs every check on the project, and applies each cluster's shiftcheck.yaml to the results.
 pub fn run<'a>(
     project: &'a Project,
     host: &InstallHost,
     options: &RunOptions,
 ) -> Result<CheckResults<'a>> {
+    run_all(project, host, options, FlowDetail::Counts)
+}
+
+/// Like [`run`], and keeps the verdict on every flow.
+pub fn run_keeping_flows<'a>(
+    project: &'a Project,
+    host: &InstallHost,
+    options: &RunOptions,
+) -> Result<CheckResults<'a>> {
+    run_all(project, host, options, FlowDetail::Verdicts)
+}
+
+fn run_all<'a>(
+    project: &'a Project,
+    host: &InstallHost,
+    options: &RunOptions,
+    detail: FlowDetail,
+) -> Result<CheckResults<'a>> {
     let mut suppression = Suppression::new(host.now);
     let mut parts = Vec::new();
 
-    let checked_clusters = threads::map(&project.clusters, |cluster| {
-        per_cluster::check(cluster, host, options)
-    });
     let fleet = (project.clusters.len() > 1).then(|| Fleet::of(&project.clusters));
-    for (cluster, checked) in project.clusters.iter().zip(checked_clusters) {
-        let CheckedCluster { mut report, flows } = checked?;
-        if let Some(fleet) = &fleet {
-            report.findings.extend(compare_with_fleet(cluster, fleet));
-        }
-        apply_settings(&mut report, cluster, options, &mut suppression);
-        parts.push(ReportPart {
-            cluster: Some(cluster.identity()),
-            report,
-            flows,
-        });
+    let checked_clusters = threads::map(&project.clusters, |cluster| {
+        check_cluster(cluster, fleet.as_ref(), host, options, detail)
+    });
+    for (cluster, part) in project.clusters.iter().zip(checked_clusters) {
+        let mut part = part?;
+        apply_settings(&mut part.report, cluster, options, &mut suppression);
+        parts.push(part);
     }
 
     let mut sections = check_other_files(project, host, options.templates);
@@ -79,9 +97,8 @@ pub fn run<'a>(
     other_files.append(check_settings(project, options, &mut suppression));
     other_files.sort();
     parts.push(ReportPart {
-        cluster: None,
         report: other_files,
-        flows: FlowCounts::default(),
+        ..ReportPart::default()
     });
 
     project.mark_uneditable(parts.iter_mut().flat_map(|part| &mut part.report.findings));
@@ -107,12 +124,30 @@ pub fn run<'a>(
     })
 }
 
-fn compare_with_fleet(cluster: &Cluster, fleet: &Fleet) -> Vec<Finding> {
+fn check_cluster<'a>(
+    cluster: &'a Cluster,
+    fleet: Option<&Fleet>,
+    host: &InstallHost,
+    options: &RunOptions,
+    detail: FlowDetail,
+) -> Result<ReportPart<'a>> {
+    let CheckedCluster { mut report, flows } = per_cluster::check(cluster, host, options)?;
     let targets = Targets {
-        fleet: Some(FleetTarget { cluster, fleet }),
+        fleet: fleet.map(|fleet| FleetTarget { cluster, fleet }),
         ..Targets::default()
     };
-    targets.run(fleet::CHECKS)
+    report.findings.extend(targets.run(fleet::CHECKS));
+
+    let mut part = ReportPart {
+        cluster: Some(cluster.identity()),
+        report,
+        flows: FlowCounts::of(&flows),
+        judged_flows: Vec::new(),
+    };
+    if detail == FlowDetail::Verdicts {
+        part.judged_flows = flows.into_iter().map(JudgedFlow::of).collect();
+    }
+    Ok(part)
 }
 
 /// Applies `ignore` and `severity`, and sorts the findings. Only then is it known which of them a
@@ -186,9 +221,8 @@ pub fn run_on_logins(logins: &Logins, users: &ResolvedUsers) -> CheckResults<'st
     }
     CheckResults {
         parts: vec![ReportPart {
-            cluster: None,
             report,
-            flows: FlowCounts::default(),
+            ..ReportPart::default()
         }],
         unassigned_files: logins.files(),
         ..CheckResults::default()

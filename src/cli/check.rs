@@ -31,18 +31,40 @@ use crate::project::Project;
 pub struct Args {
     #[command(flatten)]
     pub inputs: Inputs,
-    /// Allow unrendered placeholders, and list their values as not checked
-    #[arg(long)]
-    templates: bool,
-    /// Fail a cluster that was not checked against these inputs; a comma list, may be repeated
-    #[arg(long, value_name = "INPUT", value_delimiter = ',')]
-    require: Vec<RequiredInput>,
+    #[command(flatten)]
+    run_flags: RunFlags,
     #[command(flatten)]
     baseline: BaselineOptions,
     #[command(flatten)]
     corrections: CorrectionOptions,
     #[command(flatten)]
     pub reporting: ReportOptions,
+}
+
+/// The flags that change what the checks report. `diff` has them too.
+#[derive(clap::Args)]
+pub struct RunFlags {
+    /// Allow unrendered placeholders, and list their values as not checked
+    #[arg(long)]
+    templates: bool,
+    /// Fail a cluster that was not checked against these inputs; a comma list, may be repeated
+    #[arg(long, value_name = "INPUT", value_delimiter = ',')]
+    require: Vec<RequiredInput>,
+}
+
+impl RunFlags {
+    pub fn options(&self) -> RunOptions<'_> {
+        let templates = if self.templates {
+            Templates::Allowed
+        } else {
+            Templates::Refused
+        };
+        RunOptions {
+            templates,
+            requirements: Requirements::Enforced(&self.require),
+            waived_rules: &[],
+        }
+    }
 }
 
 impl Args {
@@ -55,16 +77,7 @@ impl Args {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let templates = if args.templates {
-        Templates::Allowed
-    } else {
-        Templates::Refused
-    };
-    let options = RunOptions {
-        templates,
-        requirements: Requirements::Enforced(&args.require),
-        waived_rules: &[],
-    };
+    let options = args.run_flags.options();
     let correction_status = match args.corrections.run(&args.inputs, &options, output)? {
         NextStep::Report(status) => status,
         NextStep::Exit(status) => return Ok(status),

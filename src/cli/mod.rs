@@ -7,6 +7,7 @@ mod baseline;
 mod check;
 mod compile;
 mod corrections;
+mod diff;
 mod duration;
 mod explain;
 mod fix;
@@ -66,6 +67,13 @@ Examples:
   shiftcheck check --write-baseline baseline.json
   shiftcheck check clusters --templates --report sarif=report.sarif --report html=report.html")]
     Check(check::Args),
+    /// Show what a change breaks and mends: between two folders, since a Git ref, or on another release
+    #[command(after_help = "\
+Examples:
+  shiftcheck diff before/ after/
+  shiftcheck diff --base origin/main --format markdown
+  shiftcheck diff --release 4.18 --to-release 4.19")]
+    Diff(diff::Args),
     /// List each connection that the cluster needs, with its route and verdict
     #[command(
         after_help = "Example:\n  shiftcheck flows install-config.yaml firewall.json --format csv"
@@ -155,6 +163,7 @@ fn run(command: Command, output: &Output) -> Result<Status> {
     refuse_to_overwrite_named_inputs(&command, output)?;
     match command {
         Command::Check(args) => check::run(&args, output),
+        Command::Diff(args) => diff::run(&args, output),
         Command::Flows(args) => flows::run(&args, output),
         Command::Trace(args) => trace::run(&args, output),
         Command::NoProxy(args) => no_proxy::run(&args, output),
@@ -196,6 +205,7 @@ impl Command {
     fn named_inputs(&self) -> Vec<PathBuf> {
         match self {
             Self::Check(args) => args.named_inputs(),
+            Self::Diff(args) => args.inputs.named_paths(),
             Self::Flows(args) => args.inputs.named_paths(),
             Self::Trace(args) => args.inputs.named_paths(),
             Self::NoProxy(args) => args.inputs.named_paths(),

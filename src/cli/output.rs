@@ -80,7 +80,7 @@ pub fn refuse_to_overwrite_input(path: &Path, input_files: &[PathBuf]) -> Result
         .any(|input| write::is_same_file(input, path))
     {
         bail!(
-            "{} is an input, and inputs are never changed; name another file",
+            "{} is an input, and no output replaces one; name another file",
             path.display()
         );
     }

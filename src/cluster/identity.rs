@@ -23,3 +23,13 @@ pub struct Identity<'a> {
     /// The program that installs the cluster, such as `openshift-install`.
     pub installer: &'static str,
 }
+
+/// The file of the cluster that has this id. One that shares its file with others is `FILE#NAME`.
+pub fn file_of(id: &str) -> &str {
+    // The name of a folder may have a `#` too.
+    let start_of_name = id.rfind('/').unwrap_or(0);
+    match id[start_of_name..].find('#') {
+        Some(position) => &id[..start_of_name + position],
+        None => id,
+    }
+}

@@ -102,6 +102,19 @@ impl LoadRequest<'_> {
     }
 }
 
+/// The error of [`Project::load`] if the paths hold no input at all.
+#[derive(Debug)]
+pub struct NothingFound;
+
+impl std::fmt::Display for NothingFound {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(
+            "no install-config, inventory or firewall export was found; name the file, or a \
+             folder that holds it",
+        )
+    }
+}
+
 /// All that one run has read.
 #[derive(Default)]
 pub struct Project {
@@ -288,10 +301,7 @@ impl Project {
         if let Some(name) = self.unassigned.mirror_files.names().first() {
             bail!("{name} lists mirrors; also pass the install-config to compare it with");
         }
-        bail!(
-            "no install-config, inventory or firewall export was found; name the file, or a \
-             folder that holds it"
-        );
+        bail!(NothingFound);
     }
 
     fn add_unread_cluster(&mut self, file: String) {

@@ -3,20 +3,43 @@
 use std::collections::BTreeMap;
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, LazyLock, RwLock};
+use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
 use anyhow::{Context, Result};
 
 use super::File;
 
-pub static WORKING_DIRECTORY: LazyLock<PathBuf> =
-    LazyLock::new(|| std::env::current_dir().unwrap_or_default());
+/// It is kept here, because it is needed for every name of a file.
+static WORKING_DIRECTORY: LazyLock<RwLock<&'static Path>> =
+    LazyLock::new(|| RwLock::new(ask_for_working_directory()));
+
+fn ask_for_working_directory() -> &'static Path {
+    let folder = std::env::current_dir().unwrap_or_default();
+    Box::leak(folder.into_boxed_path())
+}
+
+pub fn working_directory() -> &'static Path {
+    *WORKING_DIRECTORY
+        .read()
+        .unwrap_or_else(PoisonError::into_inner)
+}
+
+/// From now on, files are found and named from `folder`. No other thread may be reading any.
+pub fn change_working_directory(folder: &Path) -> Result<()> {
+    let mut current = WORKING_DIRECTORY
+        .write()
+        .unwrap_or_else(PoisonError::into_inner);
+    std::env::set_current_dir(folder)
+        .with_context(|| format!("cannot enter {}", folder.display()))?;
+    *current = ask_for_working_directory();
+    Ok(())
+}
 
 /// The absolute path without `.` and `..`, so that one file has one name. A symbolic link stays as
 /// the user named it, unless a `..` follows it.
 pub fn absolute(path: &Path) -> PathBuf {
     let mut clean = PathBuf::new();
-    for component in WORKING_DIRECTORY.join(path).components() {
+    for component in working_directory().join(path).components() {
         if component != Component::ParentDir {
             clean.push(component);
             continue;
@@ -44,7 +67,7 @@ pub fn folder_of_name(name: &str) -> PathBuf {
 
 /// The name that reports use for the absolute `path`.
 pub fn name(path: &Path) -> String {
-    let relative = relative_to_working_directory(path);
+    let relative = relative(path, working_directory());
     let name = relative.to_string_lossy();
     if name.is_empty() {
         ".".to_owned()
@@ -56,8 +79,9 @@ pub fn name(path: &Path) -> String {
     }
 }
 
-fn relative_to_working_directory(path: &Path) -> PathBuf {
-    for (levels_up, ancestor) in WORKING_DIRECTORY.ancestors().enumerate() {
+/// The way from `folder` to `path`, which are both absolute.
+pub fn relative(path: &Path, folder: &Path) -> PathBuf {
+    for (levels_up, ancestor) in folder.ancestors().enumerate() {
         if let Ok(rest) = path.strip_prefix(ancestor) {
             return Path::new(&"../".repeat(levels_up)).join(rest);
         }

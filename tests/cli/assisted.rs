@@ -106,7 +106,10 @@ fn folders_that_use_the_same_names_keep_their_own_objects() {
     let report = rig.json("check");
 
     assert_eq!(report["clusters"][1]["inputs"][0], "b/host.yaml");
-    assert_eq!(column(&report["findings"], "rule"), NONE);
+    assert_eq!(
+        column(&report["findings"], "rule"),
+        ["fleet-duplicate-domain"; 2]
+    );
 }
 
 #[test]
@@ -343,7 +346,10 @@ fn one_file_may_repeat_its_names_in_each_namespace() {
     let report = Rig::new().file("all.yaml", objects).json("check");
 
     assert_eq!(items(&report["clusters"]).len(), 2);
-    assert_eq!(column(&report["findings"], "rule"), NONE);
+    assert_eq!(
+        column(&report["findings"], "rule"),
+        ["fleet-duplicate-domain"; 2]
+    );
     assert_eq!(gap_ids(&report), NONE);
 }
 

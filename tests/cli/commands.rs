@@ -51,7 +51,7 @@ fn the_json_report_gives_both_places_of_an_overlap() {
     let report = edited_config("networking:\n", overlapping).json("check");
 
     let flows = &report["clusters"][0]["flows"];
-    let summary = json!({"errors": 1, "warnings": 0, "notes": 0, "ignored": 0, "flows": flows});
+    let summary = json!({"errors": 1, "warnings": 0, "notes": 0, "ignored": 0, "baselined": 0, "flows": flows});
     assert_eq!(report["version"], 1);
     assert_eq!(report["summary"], summary);
 

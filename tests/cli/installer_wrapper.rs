@@ -4,12 +4,16 @@ use std::path::Path;
 
 use crate::rig::{BINARY, Rig, Run, repository, working_config};
 
-/// Runs the wrapper beside the install directories `good`, `bad` and `no-export`.
+/// Runs the wrapper beside the install directories `good`, `bad` and `no-export`. The errors of
+/// `bad` are in its baseline.
 fn starts_the_installer(arguments: &str) -> bool {
     let rig = Rig::new()
         .copy_testdata("bad", "proxy/broken")
         .copy_testdata("good", "proxy/fixed")
         .file("no-export/install-config.yaml", working_config("gcp"));
+    rig.run("check bad --write-baseline bad/baseline.json")
+        .assert_code(0);
+    let rig = rig.file("bad/shiftcheck.yaml", "baseline: baseline.json");
     let wrapper = repository("examples/ci/openshift-install");
     let binary_folder = Path::new(BINARY).parent().unwrap();
 

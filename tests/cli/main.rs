@@ -11,6 +11,7 @@ mod assisted;
 mod aws;
 mod azure;
 mod bad_input;
+mod changes;
 mod commands;
 mod corrections;
 mod docs;

@@ -59,6 +59,8 @@ fn the_documented_settings_satisfy_the_schema_and_the_reader() {
     validate("config", &rig.yaml("prod/shiftcheck.yaml"));
 
     // A shiftcheck.yaml that the reader refuses ends the run with exit code 2.
+    rig.run("check prod --write-baseline prod/baseline.json")
+        .assert_code(0);
     let run = rig.run("check prod");
     assert_ne!(run.code, 2, "{}", run.stderr);
 }

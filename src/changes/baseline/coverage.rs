@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use super::file::Entry;
 use crate::changes::Root;
 use crate::checks::{self, CheckResults};
+use crate::cluster::identity::file_of;
 use crate::flows::FlowCounts;
 use crate::source::{Field, paths};
 
@@ -56,7 +57,7 @@ impl<'a> Coverage<'a> {
     pub fn includes(&self, entry: &Entry) -> bool {
         let id = &entry.id;
         let is_unread = self.unread_clusters.contains(&id.cluster)
-            || self.unread_clusters.contains(without_name(&id.cluster));
+            || self.unread_clusters.contains(file_of(&id.cluster));
         if is_unread || !self.was_looked_at(id.owner()) {
             return false;
         }
@@ -76,13 +77,8 @@ impl<'a> Coverage<'a> {
         if self.flows_by_cluster.contains_key(name) {
             return true;
         }
-        let file = self.root.path_of(without_name(name));
+        let file = self.root.path_of(file_of(name));
         let is_named = |path: &Path| self.named_paths.contains(path);
         file.ancestors().any(is_named) || !file.exists()
     }
-}
-
-/// A cluster that shares its file with others is called `FILE#NAME`.
-fn without_name(cluster: &str) -> &str {
-    cluster.split_once('#').map_or(cluster, |(file, _)| file)
 }

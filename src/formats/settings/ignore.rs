@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use jiff::civil::Date;
 
+use crate::cluster::identity::file_of;
 use crate::source::secret::mask_credentials;
 use crate::source::{Cursor, Field, paths};
 
@@ -98,10 +99,8 @@ impl ChosenCluster {
         if name == Some(self.written.as_str()) {
             return true;
         }
-        // A cluster that shares its file with others is called `FILE#NAME`.
-        let file = id.split_once('#').map_or(id, |(file, _)| file);
         let is_at_path = |text: &str| paths::absolute(Path::new(text)).starts_with(&self.path);
-        is_at_path(id) || is_at_path(file)
+        is_at_path(id) || is_at_path(file_of(id))
     }
 }
 

@@ -246,7 +246,7 @@ fn error_message(issue: &DecodeIssue) -> Option<String> {
             Some(nearest) => format!("{at}: unknown key `{key}`; did you mean `{nearest}`?"),
             None => format!(
                 "{at}: unknown key `{key}`; the keys here are {}",
-                prose::and(known_keys)
+                prose::and_at_most(known_keys, usize::MAX)
             ),
         },
         DecodeIssue::ShadowedKey { .. }

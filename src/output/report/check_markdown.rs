@@ -41,7 +41,9 @@ fn section(title: &str, report: &FindingsAndGaps) -> String {
     let mut findings = Table::new(FINDINGS_HEADER);
     for finding in check_summary::unfolded_findings(report) {
         let place = finding.at.to_string();
-        findings.rows.push(finding_row(finding, place));
+        findings
+            .rows
+            .push(finding_row(finding, place, finding.full_message()));
     }
     text += &table_and_notes(findings, &check_summary::folded_notes(report));
     if !report.not_checked.is_empty() {
@@ -60,9 +62,7 @@ fn fleet_sections(results: &CheckResults, threshold: Threshold) -> String {
 
     let names = ClusterNames::of(results);
     let fleet = FleetFindings::of(results, &names, threshold);
-    let mut findings = Table::new(FINDINGS_HEADER);
-    findings.rows.extend(fleet.findings.iter().map(shared_row));
-    let findings = table_and_notes(findings, &fleet.folded_notes);
+    let findings = shared_findings(&fleet, Finding::full_message);
     if !findings.is_empty() {
         text += &format!("\n## Findings\n{findings}");
     }
@@ -74,19 +74,29 @@ fn fleet_sections(results: &CheckResults, threshold: Threshold) -> String {
     text + &list_section(NOT_CHECKED_TITLE, &gaps)
 }
 
-fn shared_row(shared: &SharedFinding) -> Vec<Cell> {
+/// A table of the findings, or nothing if there are none. `describe` says what each is about.
+pub(super) fn shared_findings(fleet: &FleetFindings, describe: fn(&Finding) -> String) -> String {
+    let mut findings = Table::new(FINDINGS_HEADER);
+    for shared in &fleet.findings {
+        let row = finding_row(shared.finding, places(shared), describe(shared.finding));
+        findings.rows.push(row);
+    }
+    table_and_notes(findings, &fleet.folded_notes)
+}
+
+fn places(shared: &SharedFinding) -> String {
     let mut lines = vec![shared.finding.at.to_string()];
     lines.extend(shared.remarks());
     let lines: Vec<_> = lines.iter().map(|line| printable(line)).collect();
-    finding_row(shared.finding, lines.join("\n"))
+    lines.join("\n")
 }
 
-fn finding_row(finding: &Finding, place: String) -> Vec<Cell> {
+fn finding_row(finding: &Finding, place: String, description: String) -> Vec<Cell> {
     vec![
         Cell::plain(finding.severity.name()),
         Cell::plain(finding.rule),
         Cell::plain(place),
-        Cell::plain(finding.full_message()),
+        Cell::plain(description),
         Cell::plain(&finding.help),
     ]
 }

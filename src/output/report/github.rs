@@ -8,10 +8,7 @@ use crate::diagnostic::prose::printable;
 use crate::diagnostic::{Finding, Severity};
 
 pub fn render(results: &CheckResults, threshold: Threshold) -> String {
-    let mut text = String::new();
-    for why in &results.failures {
-        text += &format!("::error title=not read::{}\n", escape_message(why));
-    }
+    let mut text = failure_commands(results);
     if results.is_fleet() {
         text += &fleet_commands(results, threshold);
     } else {
@@ -35,6 +32,14 @@ pub fn render(results: &CheckResults, threshold: Threshold) -> String {
     text
 }
 
+pub(super) fn failure_commands(results: &CheckResults) -> String {
+    let mut text = String::new();
+    for why in &results.failures {
+        text += &format!("::error title=not read::{}\n", escape_message(why));
+    }
+    text
+}
+
 fn single_cluster_commands(results: &CheckResults) -> String {
     let mut text = String::new();
     for (_, finding) in results.listed_findings() {
@@ -50,7 +55,7 @@ fn single_cluster_commands(results: &CheckResults) -> String {
 }
 
 /// GitHub shows only the first few annotations of a step, so none is repeated.
-fn fleet_commands(results: &CheckResults, threshold: Threshold) -> String {
+pub(super) fn fleet_commands(results: &CheckResults, threshold: Threshold) -> String {
     let names = ClusterNames::of(results);
     let fleet = FleetFindings::of(results, &names, threshold);
     let mut text = String::new();
@@ -89,7 +94,7 @@ fn gap_title(id: &str) -> String {
     format!("skipped {id}")
 }
 
-fn notice(file: Option<&str>, title: &str, message: &str) -> String {
+pub(super) fn notice(file: Option<&str>, title: &str, message: &str) -> String {
     let file = match file {
         Some(name) => format!("file={},", escape_property(name)),
         None => String::new(),

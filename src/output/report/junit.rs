@@ -18,6 +18,7 @@ pub fn render(results: &CheckResults, threshold: Threshold) -> anyhow::Result<St
         cluster,
         report,
         flows,
+        ..
     } in &results.parts
     {
         let title = cluster.as_ref().map_or("other files", |cluster| cluster.id);

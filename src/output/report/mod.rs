@@ -4,6 +4,7 @@ pub mod check_json;
 pub mod check_markdown;
 mod check_summary;
 pub mod check_text;
+pub mod diff;
 mod fix;
 mod fleet;
 pub mod flows;

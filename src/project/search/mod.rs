@@ -112,7 +112,7 @@ impl Candidate {
     /// The folder of the cluster that this file describes.
     pub fn cluster_folder(&self) -> &Path {
         if self.is_standard_input() {
-            return &paths::WORKING_DIRECTORY;
+            return paths::working_directory();
         }
         let folder = paths::folder(&self.path);
         if self.path.ends_with(STORED_CONFIG) {

@@ -31,7 +31,10 @@ fn each_cluster_of_a_fleet_is_read_by_its_own_release() {
     let rig = Rig::new()
         .file("old/install-config.yaml", &config)
         .file("old/shiftcheck.yaml", "release: 4.12\n")
-        .file("new/install-config.yaml", &config)
+        .file(
+            "new/install-config.yaml",
+            config.replace("name: prod", "name: new"),
+        )
         .file("new/shiftcheck.yaml", "release: 4.13\n");
 
     let findings = rig.findings("");

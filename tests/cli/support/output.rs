@@ -14,7 +14,7 @@ pub fn output_of(rig: &Rig, command: &str) -> String {
     run.output()
 }
 
-/// What `check` prints with these flags, and then its report in each format.
+/// What `check` prints with these flags, and then its report in each format and its baseline.
 #[track_caller]
 pub fn check_in_every_format(rig: &Rig, flags: &str) -> String {
     // The reports are hidden files, which no later command takes for inputs.
@@ -30,6 +30,11 @@ pub fn check_in_every_format(rig: &Rig, flags: &str) -> String {
         if rig.exists(&report) {
             output += &rig.read(&report);
         }
+    }
+
+    output += &output_of(rig, &format!("check {flags} --write-baseline .baseline"));
+    if rig.exists(".baseline") {
+        output += &rig.read(".baseline");
     }
     output
 }

@@ -8,8 +8,8 @@ use crate::cluster::ocp3::{
     AnsibleInstall, BUILD_JSON, BUILD_NO_PROXY, CLUSTER_HOSTNAME, HTTP_PROXY, HTTPS_PROXY,
     ListDetail, Machine, NO_PROXY, V3_9,
 };
-use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, group_by_key, quote};
+use crate::diagnostic::{Finding, TrackedItem};
 use crate::net::is_within;
 use crate::source::{Field, Location};
 
@@ -327,12 +327,13 @@ fn describe(missing: &[MissingNoProxyEntry]) -> Option<Finding> {
     let mut items = Vec::new();
     let mut entries = Vec::new();
     for MissingNoProxyEntry { destination, .. } in missing {
-        items.push(format!(
+        let line = format!(
             "{} from {}: {}",
             quote(&destination.entry),
             destination.consumer.name(),
             destination.description
-        ));
+        );
+        items.push(TrackedItem::new(&destination.entry, line));
         entries.push(destination.entry.as_str());
     }
     let help = format!(
@@ -349,7 +350,7 @@ fn describe(missing: &[MissingNoProxyEntry]) -> Option<Finding> {
                        can reach them:";
         Finding::note(at, message, help).about("optional")
     };
-    Some(finding.with_items(items))
+    Some(finding.listing(items))
 }
 
 #[cfg(test)]

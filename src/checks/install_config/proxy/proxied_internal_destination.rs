@@ -8,7 +8,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::corrections::add_entries;
 use crate::cluster::no_proxy::{Consumer, GoMatcher, NoProxyList, repaired};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::Finding;
+use crate::diagnostic::{Finding, TrackedItem};
 use crate::formats::template::holds_placeholder;
 use crate::net::{Addresses, Endpoint, Host, shortest};
 use crate::source::Field;
@@ -118,9 +118,9 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let finding = finding.with_unsafe_edit(add_entries(proxy, &entries));
     let items = destinations
         .into_iter()
-        .map(|destination| destination.description)
+        .map(|destination| TrackedItem::new(destination.entry, destination.description))
         .collect();
-    vec![finding.with_items(items)]
+    vec![finding.listing(items)]
 }
 
 /// Whether the cluster is private or on premises, where a proxy seldom reaches it.

@@ -16,14 +16,7 @@ const MOST_SETS_OF_FILES: usize = 4;
 
 pub fn render(results: &CheckResults, threshold: Threshold, palette: Palette) -> String {
     let names = ClusterNames::of(results);
-    let fleet = FleetFindings::of(results, &names, threshold);
-    let mut text = String::new();
-    for shared in &fleet.findings {
-        text += &render_shared(shared, palette);
-    }
-    for notes in &fleet.folded_notes {
-        text += &format!("note[{}]: {}\n\n", notes.rule, printable(&notes.text));
-    }
+    let mut text = shared_findings(results, &names, threshold, palette);
     let mut gaps = Vec::new();
     for gap in shared_gaps(results, &names) {
         gaps.push(format!("{}: {}", gap.label(), gap.why));
@@ -31,6 +24,24 @@ pub fn render(results: &CheckResults, threshold: Threshold, palette: Palette) ->
     text += &list("Not checked", &gaps, palette);
     text += &list("Checked", &how_checked(results, &names), palette);
     text + &unassigned_files_heading(results, palette)
+}
+
+/// Every finding, with those that several clusters have in common shown once.
+pub fn shared_findings(
+    results: &CheckResults,
+    names: &ClusterNames,
+    threshold: Threshold,
+    palette: Palette,
+) -> String {
+    let fleet = FleetFindings::of(results, names, threshold);
+    let mut text = String::new();
+    for shared in &fleet.findings {
+        text += &render_shared(shared, palette);
+    }
+    for notes in &fleet.folded_notes {
+        text += &format!("note[{}]: {}\n\n", notes.rule, printable(&notes.text));
+    }
+    text
 }
 
 fn render_shared(shared: &SharedFinding, palette: Palette) -> String {

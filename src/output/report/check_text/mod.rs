@@ -5,6 +5,7 @@ mod fleet;
 
 use anstyle::AnsiColor;
 use finding::Excerpts;
+pub(super) use fleet::shared_findings;
 
 use super::fleet::table::ClustersByResult;
 use super::terminal::Palette;
@@ -120,7 +121,7 @@ fn not_checked(report: &FindingsAndGaps, palette: Palette) -> String {
 }
 
 /// A title and its indented lines, or nothing if there are no lines.
-fn list(title: &str, lines: &[String], palette: Palette) -> String {
+pub(super) fn list(title: &str, lines: &[String], palette: Palette) -> String {
     if lines.is_empty() {
         return String::new();
     }

@@ -15,6 +15,13 @@ pub struct ClusterNames<'a> {
     has_unread_clusters: bool,
 }
 
+/// Whether the word "clusters" stands before a list of them.
+#[derive(Clone, Copy)]
+enum Noun {
+    Included,
+    LeftOut,
+}
+
 impl<'a> ClusterNames<'a> {
     pub fn of(results: &'a CheckResults) -> Self {
         let parts = results.parts.iter();
@@ -38,18 +45,24 @@ impl<'a> ClusterNames<'a> {
     /// Returns `clusters a and b`, `all 30 clusters` or `all 30 clusters except c`, and counts the
     /// end of a long list. Returns `None` for the part that holds the other files.
     pub fn describe(&self, parts: impl IntoIterator<Item = usize>) -> Option<String> {
-        self.describe_at_most(parts, prose::MAX_LISTED)
+        self.describe_at_most(parts, prose::MAX_LISTED, Noun::Included)
+    }
+
+    /// Like [`Self::describe`], and returns just `a and b`.
+    pub fn list(&self, parts: impl IntoIterator<Item = usize>) -> Option<String> {
+        self.describe_at_most(parts, prose::MAX_LISTED, Noun::LeftOut)
     }
 
     /// Like [`Self::describe`], and names every cluster.
     pub fn describe_in_full(&self, parts: impl IntoIterator<Item = usize>) -> Option<String> {
-        self.describe_at_most(parts, usize::MAX)
+        self.describe_at_most(parts, usize::MAX, Noun::Included)
     }
 
     fn describe_at_most(
         &self,
         parts: impl IntoIterator<Item = usize>,
         most: usize,
+        noun: Noun,
     ) -> Option<String> {
         let total = self.labels.len();
         let clusters: BTreeSet<usize> = parts.into_iter().filter(|&part| part < total).collect();
@@ -68,7 +81,10 @@ impl<'a> ClusterNames<'a> {
         let plural = if clusters.len() == 1 { "" } else { "s" };
         let labels = clusters.into_iter().map(|part| self.label(part));
         let labels = prose::and_at_most(labels, most);
-        Some(format!("cluster{plural} {labels}"))
+        Some(match noun {
+            Noun::Included => format!("cluster{plural} {labels}"),
+            Noun::LeftOut => labels,
+        })
     }
 
     fn whole_fleet(&self) -> String {

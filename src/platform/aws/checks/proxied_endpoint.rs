@@ -4,7 +4,7 @@ use crate::checks::install_config::proxy::missing_internal_entries;
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::corrections::add_entries;
 use crate::cluster::no_proxy::{GoMatcher, repaired};
-use crate::diagnostic::Finding;
+use crate::diagnostic::{Finding, TrackedItem};
 use crate::flows::{Flow, FlowResults, Need, Route};
 use crate::formats::template::holds_placeholder;
 use crate::net::{Addresses, Host};
@@ -79,7 +79,9 @@ fn run(results: &FlowResults) -> Option<Finding> {
     };
     let endpoint_entries: Vec<_> = lines_by_entry.keys().cloned().collect();
     let finding = finding.with_unsafe_edit(add_entries(proxy, &endpoint_entries));
-    Some(finding.with_items(lines_by_entry.into_values().collect()))
+    let lines = lines_by_entry.into_iter();
+    let items = lines.map(|(entry, line)| TrackedItem::new(entry, line));
+    Some(finding.listing(items.collect()))
 }
 
 /// The endpoint that would carry a needed flow from each of its senders' subnets, if it went direct.
