@@ -104,6 +104,20 @@ impl<'a> FlowResults<'a> {
         })
     }
 
+    /// The same flows in other networks, such as a copy that has the proposed rules.
+    pub fn follow_again<'b>(&self, networks: &'b Networks) -> Result<FlowResults<'b>>
+    where
+        'a: 'b,
+    {
+        Ok(FlowResults {
+            cluster: self.cluster,
+            networks,
+            snapshots: self.snapshots,
+            flows: follow_all(self.cluster, self.cluster.release(), networks)?,
+            older: None,
+        })
+    }
+
     pub fn blocked(&self) -> impl Iterator<Item = &FlowResult> {
         self.flows.iter().filter(|result| result.is(Verdict::Deny))
     }

@@ -21,6 +21,9 @@ pub struct NamesInUse {
 pub enum PriorityScope {
     AmongGroups,
     InGroup(String),
+    /// Among the inbound rules of the filter with this id.
+    Inbound(String),
+    Outbound(String),
 }
 
 impl NamesInUse {

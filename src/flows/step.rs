@@ -37,6 +37,8 @@ pub struct Step {
     pub position: usize,
     /// It is not on the way that fares worst, which is the one that a trace shows.
     pub is_on_other_way: bool,
+    /// Which of the stage's sets of rules decided, as a position in the platform's own list of them.
+    pub rule_set: Option<usize>,
 }
 
 /// What the firewall engine was asked, and what it answered.
@@ -65,6 +67,7 @@ impl Step {
             is_for_replies: false,
             position: 0,
             is_on_other_way: false,
+            rule_set: None,
         }
     }
 

@@ -99,6 +99,8 @@ pub struct VirtualNetworkTag {
 /// The rules of an NSG, as they apply on one subnet.
 #[derive(Debug, Clone)]
 pub struct NsgRules {
+    /// The NSG's position among those of the merged exports.
+    pub position: Option<usize>,
     pub outbound: Arc<Firewall>,
     pub inbound: Arc<Firewall>,
 }
@@ -122,7 +124,9 @@ impl NsgRules {
             let rule = builder.engine_rule(default.name, &default.to_security_rule());
             builder.add(rule, Some(default.direction));
         }
+        let mut nsgs = resources.merged.nsgs.iter();
         Self {
+            position: nsgs.position(|nsg| nsg.id == *id),
             outbound: Arc::new(Firewall::new(builder.outbound, Verdict::Deny)),
             inbound: Arc::new(Firewall::new(builder.inbound, Verdict::Deny)),
         }

@@ -9,8 +9,8 @@ pub const NSG_OUTBOUND: Stage = Stage {
     id: "azure-nsg",
     default_rule: "the NSG's default",
     no_rule_allows: None,
-    help: "add an outbound allow rule ahead of it. An NSG sees the final destination, not the \
-           firewall's address",
+    help: "`shiftcheck fix --as az` prints the outbound rules to add ahead of it. An NSG sees the \
+           final destination, not the firewall's address",
     selects_by_tag: false,
 };
 
@@ -35,6 +35,6 @@ pub const FIREWALL: Stage = Stage {
 
 pub const NSG_INBOUND: Stage = Stage {
     kind: StageKind::Ingress,
-    help: "add an inbound allow rule for these ports ahead of it",
+    help: "`shiftcheck fix --as az` prints the inbound rules to add ahead of it",
     ..NSG_OUTBOUND
 };

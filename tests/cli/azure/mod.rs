@@ -4,6 +4,7 @@ mod egress_rules;
 mod export_forms;
 mod firewall_rules;
 mod missing_rules;
+mod nsg_proposals;
 mod nsgs;
 mod proposals;
 mod proxy;

@@ -2,20 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{TRACE_TO_QUAY, blocked_flow_errors, cluster_with_export, spoke_resource_id};
-use crate::rig::{CONFIG, NONE, Rig, assert_has, column, items_mut};
-use crate::support::azure::{NETWORK, cluster_without_exports, working_export};
-
-/// The working cluster, with one NSG on both of its subnets.
-fn cluster_with_nsg(rules: &[Value]) -> Rig {
-    let id = spoke_resource_id("networkSecurityGroups/nodes");
-    let mut network = working_export(NETWORK);
-    for subnet in items_mut(&mut network[0]["subnets"]) {
-        subnet["networkSecurityGroup"] = json!({"id": id});
-    }
-    items_mut(&mut network).push(json!({"id": id, "name": "nodes", "securityRules": rules}));
-    cluster_with_export(NETWORK, &network)
-}
+use super::{TRACE_TO_QUAY, blocked_flow_errors, spoke_resource_id};
+use crate::rig::{CONFIG, NONE, Rig, assert_has, column};
+use crate::support::azure::{cluster_with_nsg, cluster_without_exports};
 
 fn deny_rule(direction: &str, destination: &str, port: &str) -> Value {
     json!({
@@ -40,15 +29,6 @@ fn the_nsg_comes_before_the_route_and_the_firewall() {
     let verdicts = column(&report["steps"], "verdict");
     assert_eq!(stages, ["azure-nsg", "azure-route", "azure-firewall"]);
     assert_eq!(verdicts, ["deny", "allow", "allow"]);
-}
-
-#[test]
-fn fix_says_that_a_firewall_rule_cannot_override_an_nsg() {
-    let rig = cluster_with_nsg(&[deny_rule("Outbound", "Internet", "*")]);
-
-    let run = rig.run("fix --as az");
-
-    assert_has(&run.stdout, &["No firewall rule overrides an NSG"]);
 }
 
 #[test]

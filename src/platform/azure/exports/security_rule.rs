@@ -8,10 +8,19 @@ use crate::net::{Protocol, Services};
 use crate::source::json::Json;
 use crate::source::{Doubts, PartialList};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum NsgDirection {
     Inbound,
     Outbound,
+}
+
+impl NsgDirection {
+    pub fn arm_name(self) -> &'static str {
+        match self {
+            Self::Inbound => "Inbound",
+            Self::Outbound => "Outbound",
+        }
+    }
 }
 
 #[derive(Debug, PartialEq)]

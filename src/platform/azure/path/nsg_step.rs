@@ -13,8 +13,10 @@ use crate::platform::azure::subnet_view::SubnetView;
 use crate::platform::azure::{AzureResources, stages};
 
 const ALLOW_HEALTH_PROBES: &str = "\
-    add an inbound allow rule for the tag `AzureLoadBalancer` ahead of it; a load balancer sends \
-    no traffic to a machine that it cannot probe";
+    a load balancer sends no traffic to a machine that it cannot probe; `shiftcheck fix --as az` \
+    prints the inbound rule for the tag `AzureLoadBalancer`";
+const REMOVE_PLATFORM_DENY: &str = "\
+    remove the rule that denies the service tag of this address, as every VM depends on it";
 const ATTACH_NSG: &str = "\
     give the subnet an NSG that allows these ports; a public load balancer lets in only what an \
     NSG allows, and the installer attaches no NSG in an existing VNet";
@@ -57,12 +59,11 @@ pub fn to_platform_address(
     let rules = nsg.outbound.rules().iter();
     let rules_with_tag = rules.filter(|rule| ids_with_tag.contains(&rule.id));
     let firewall = Arc::new(Firewall::new(rules_with_tag.cloned(), Verdict::Allow));
-    Step::evaluate(
-        &stages::NSG_OUTBOUND,
-        &firewall,
-        connection.query(),
-        connection,
-    )
+    let query = connection.query();
+    Step {
+        remedy: Some(REMOVE_PLATFORM_DENY),
+        ..Step::evaluate(&stages::NSG_OUTBOUND, &firewall, query, connection)
+    }
 }
 
 fn evaluate(
@@ -77,10 +78,17 @@ fn evaluate(
         Attachment::NotSupplied(why) => {
             Step::with_reason(stage, Verdict::Unknown, explain_missing_nsg(why))
         }
-        Attachment::Present(nsg) if *stage == stages::NSG_INBOUND => {
-            Step::evaluate(stage, &nsg.inbound, query, connection)
+        Attachment::Present(nsg) => {
+            let rules = if *stage == stages::NSG_INBOUND {
+                &nsg.inbound
+            } else {
+                &nsg.outbound
+            };
+            Step {
+                rule_set: nsg.position,
+                ..Step::evaluate(stage, rules, query, connection)
+            }
         }
-        Attachment::Present(nsg) => Step::evaluate(stage, &nsg.outbound, query, connection),
     };
     Some(step)
 }

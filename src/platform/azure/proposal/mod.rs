@@ -1,15 +1,19 @@
-//! Proposes the Azure Firewall rules that open a cluster's denied flows, and simulates them.
+//! Proposes the NSG rules and the Azure Firewall rules that open a cluster's denied flows, and
+//! simulates them.
 
 mod allow_rule;
 mod denied_flow;
 mod forms;
+mod nsg;
 mod planner;
+mod simulation;
 mod slot;
 #[cfg(test)]
 mod tests;
 
 use allow_rule::AllowRule;
 use anyhow::Result;
+use nsg::NsgRule;
 use planner::CollectionPlanner;
 use slot::CollectionSlot;
 
@@ -18,9 +22,12 @@ use super::{AzureResources, ResourceId, stages};
 use crate::firewall::Verdict;
 use crate::flows::proposal::{Proposal, StillBlocked};
 use crate::flows::rule_names::NamesInUse;
-use crate::flows::{FlowResults, StageKind, Step};
+use crate::flows::{FlowResults, Step};
 
-struct ProposedCollections {
+#[derive(Default)]
+struct ProposedAzureRules {
+    /// In the order of their NSGs, directions and priorities.
+    nsg_rules: Vec<NsgRule>,
     collections: Vec<AllowCollection>,
 }
 
@@ -39,7 +46,16 @@ pub fn propose(
     in_use: &mut NamesInUse,
 ) -> Result<Proposal> {
     let cluster_name = results.cluster.config.name.to_string();
-    let mut still_blocked = blocked_outside_firewall_rules(results);
+    let nsg_rules = nsg::plan(results, resources, in_use);
+    let mut still_blocked = if nsg_rules.is_empty() {
+        blocked_outside_firewall_rules(results)
+    } else {
+        let new_resources = nsg_rules.iter().map(forms::nsg::resource).collect();
+        let changed = simulation::resources_with(resources, &new_resources)?;
+        let networks = [simulation::network_of(results.cluster, changed)?];
+        blocked_outside_firewall_rules(&results.follow_again(&networks)?)
+    };
+
     let mut collections = Vec::new();
     for policy in &resources.effective_policies {
         let mut planner = CollectionPlanner {
@@ -51,7 +67,10 @@ pub fn propose(
         let flows = denied_flow::find_all(results, policy);
         collections.extend(planner.plan(flows, in_use)?);
     }
-    let rules = ProposedCollections { collections };
+    let rules = ProposedAzureRules {
+        nsg_rules,
+        collections,
+    };
     Ok(Proposal::new(results, rules, still_blocked))
 }
 
@@ -71,18 +90,19 @@ fn blocked_outside_firewall_rules(results: &FlowResults) -> StillBlocked {
 
 fn remedy_for(step: &Step) -> String {
     let cause = step.cause();
-    if let Some(remedy) = step.remedy {
-        return format!("No firewall rule can open flows that {cause} stops: {remedy}");
+    let is_by_nsg_rules = step.rule_set.is_some();
+    // Azure's default rules take every IPv4 packet.
+    if is_by_nsg_rules && step.rule.is_none() {
+        return "No NSG rule is proposed for IPv6: add those rules by hand".to_owned();
     }
-    match step.stage.kind {
-        StageKind::Egress => format!(
-            "No firewall rule overrides an NSG: ahead of {cause}, add an outbound allow rule for \
-             the final destination, not the firewall's address"
-        ),
-        StageKind::Ingress => format!(
-            "No firewall rule overrides an NSG: ahead of {cause}, add an inbound allow rule for \
-             these ports"
-        ),
-        _ => format!("No firewall rule overrides {cause}: send the traffic to the firewall"),
+    if is_by_nsg_rules {
+        return format!(
+            "Too few priorities are free ahead of {cause}: give it a higher priority number, and \
+             run this again"
+        );
+    }
+    match step.remedy {
+        Some(remedy) => format!("No firewall rule can open flows that {cause} stops: {remedy}"),
+        None => format!("No firewall rule overrides {cause}: send the traffic to the firewall"),
     }
 }

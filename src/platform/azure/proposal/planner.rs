@@ -2,22 +2,20 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
-use serde_json::Value;
+use anyhow::{Context, Result};
 
 use super::denied_flow::FlowDeniedByPolicy;
 use super::forms::arm;
 use super::slot::SlotSearch;
-use super::{AllowCollection, allow_rule};
+use super::{AllowCollection, allow_rule, simulation};
 use crate::firewall::{Firewall, Rule, Verdict};
 use crate::flows::Route;
 use crate::flows::proposal::StillBlocked;
 use crate::flows::rule_names::NamesInUse;
 use crate::net::Addresses;
+use crate::platform::azure::AzureResources;
 use crate::platform::azure::effective_policy::{EffectivePolicy, type_of_rule};
 use crate::platform::azure::exports::rule_spec::RuleType;
-use crate::platform::azure::{AzureExport, AzureResources};
-use crate::source::{File, json};
 
 const GIVE_PROXY_ADDRESS: &str = "\
     These flows come from the proxy, whose address is not known: put `site: {addresses: {NAME: \
@@ -183,21 +181,13 @@ impl CollectionPlanner<'_> {
         collections
     }
 
-    /// The policy's rules with the new collections, which are read back as `check` would read them.
+    /// The policy's rules with the new collections.
     fn simulate(&self, collections: &[AllowCollection]) -> Result<Arc<Firewall>> {
-        let new_resources: Value = collections.iter().map(arm::resource).collect();
-        let file = File::read("the proposal", new_resources.to_string().as_bytes())?;
-        let export = json::parse(&file)
-            .and_then(|documents| AzureExport::read(&file, &documents))
-            .map_err(|_| anyhow!("the proposal cannot be read back"))?;
-        let Some(mut export) = export else {
+        if collections.is_empty() {
             return Ok(Arc::clone(&self.policy.firewall));
-        };
-        export.is_proposal = true;
-
-        let mut exports = self.resources.exports.clone();
-        exports.push(Arc::new(export));
-        let resources = AzureResources::assemble(exports, &self.resources.settings)?;
+        }
+        let new_resources = collections.iter().map(arm::resource).collect();
+        let resources = simulation::resources_with(self.resources, &new_resources)?;
         let mut policies = resources.effective_policies.into_iter();
         let policy = policies
             .find(|other| {

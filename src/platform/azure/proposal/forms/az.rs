@@ -149,7 +149,7 @@ fn value_or_variable(value: &str, variable: &str) -> String {
     }
 }
 
-fn shell_words(words: &[String]) -> String {
+pub(super) fn shell_words(words: &[String]) -> String {
     let quoted: Vec<String> = words.iter().map(|word| shell(word)).collect();
     quoted.join(" ")
 }

@@ -1,18 +1,20 @@
 //! A proposal as az commands, as Terraform, as ARM resources, or as a request to the firewall's
-//! owners. Each submodule writes one collection in one of these forms.
+//! owners. `nsg` writes the NSG rules in all of these forms, and each other submodule writes one
+//! collection of the firewall in one of them.
 
 pub(super) mod arm;
 mod az;
 mod markdown;
+pub(super) mod nsg;
 mod terraform;
 
 use serde_json::Value;
 
 use super::allow_rule::AllowRule;
-use super::{AllowCollection, ProposedCollections};
+use super::{AllowCollection, ProposedAzureRules};
 use crate::flows::proposal::ProposedRules;
 
-impl ProposedRules for ProposedCollections {
+impl ProposedRules for ProposedAzureRules {
     fn cloud(&self) -> &'static str {
         "Azure"
     }
@@ -22,7 +24,7 @@ impl ProposedRules for ProposedCollections {
     }
 
     fn noun(&self) -> &'static str {
-        "new firewall rule"
+        "new rule"
     }
 
     fn network(&self) -> Option<String> {
@@ -30,36 +32,47 @@ impl ProposedRules for ProposedCollections {
     }
 
     fn count(&self) -> usize {
-        self.rules().count()
+        self.nsg_rules.len() + self.firewall_rules().count()
     }
 
     fn wider_than_needed(&self) -> Vec<String> {
-        let reasons = self.rules().filter_map(AllowRule::why_wider_than_needed);
-        reasons.collect()
+        let mut reasons = Vec::new();
+        for rule in &self.nsg_rules {
+            reasons.extend(rule.why_wider_than_needed());
+        }
+        for rule in self.firewall_rules() {
+            reasons.extend(rule.why_wider_than_needed());
+        }
+        reasons
     }
 
     fn commands(&self) -> String {
-        self.collections.iter().map(az::commands).collect()
+        let mut script: String = self.nsg_rules.iter().map(nsg::command).collect();
+        script.extend(self.collections.iter().map(az::commands));
+        script
     }
 
     fn terraform(&self) -> String {
-        self.collections
-            .iter()
-            .map(terraform::configuration)
-            .collect()
+        let mut text = nsg::terraform(&self.nsg_rules);
+        text.extend(self.collections.iter().map(terraform::configuration));
+        text
     }
 
     fn markdown(&self) -> String {
-        self.collections.iter().map(markdown::request).collect()
+        let mut text = nsg::request(&self.nsg_rules);
+        text.extend(self.collections.iter().map(markdown::request));
+        text
     }
 
     fn resources(&self) -> Vec<Value> {
-        self.collections.iter().map(arm::resource).collect()
+        let mut resources: Vec<_> = self.nsg_rules.iter().map(nsg::resource).collect();
+        resources.extend(self.collections.iter().map(arm::resource));
+        resources
     }
 }
 
-impl ProposedCollections {
-    fn rules(&self) -> impl Iterator<Item = &AllowRule> {
+impl ProposedAzureRules {
+    fn firewall_rules(&self) -> impl Iterator<Item = &AllowRule> {
         self.collections
             .iter()
             .flat_map(|collection| &collection.rules)
