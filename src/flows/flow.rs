@@ -5,6 +5,8 @@ use std::fmt;
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
+use super::ocp3;
+use super::required::MIRROR;
 use crate::cluster::role::Role;
 use crate::net::{Addresses, Application, Endpoint, Host, Ports, Protocol};
 use crate::site::needs::Service;
@@ -165,6 +167,21 @@ impl Flow {
         self.id == TO_PROXY
     }
 
+    /// Whether it is no longer needed once the cluster is installed.
+    pub fn is_only_for_install(&self) -> bool {
+        self.involves(Role::Bootstrap) || self.is_to_rendezvous_host()
+    }
+
+    /// Whether its host is known to be on the internet. One that the user lists may be anywhere.
+    pub fn is_to_internet(&self) -> bool {
+        if let Peer::Host(Host::Name(name)) = &self.to
+            && ocp3::is_public_registry(name)
+        {
+            return true;
+        }
+        self.is_public && (!self.is_from_configuration() || self.id == MIRROR)
+    }
+
     pub fn is_from_configuration(&self) -> bool {
         self.source == CONFIGURATION
     }
@@ -180,7 +197,7 @@ impl Flow {
     }
 
     /// Whether the machines of `role` send or receive this flow.
-    pub(super) fn involves(&self, role: Role) -> bool {
+    pub fn involves(&self, role: Role) -> bool {
         self.from == Peer::Role(role) || self.to == Peer::Role(role)
     }
 

@@ -73,6 +73,27 @@ pub trait Network: Any + Send + Sync {
 
     /// The rules that would open the denied flows, or `None` if no flow was judged.
     fn propose(&self, results: &FlowResults, in_use: &mut NamesInUse) -> Result<Option<Proposal>>;
+
+    fn rule_supply(&self, cluster: &Ocp4Cluster) -> RuleSupply;
+
+    /// The rules to ask for if none were exported. Unless the installer makes the network, that is
+    /// assumed to deny everything.
+    fn propose_without_export(
+        &self,
+        results: &FlowResults,
+        in_use: &mut NamesInUse,
+    ) -> Result<Proposal>;
+}
+
+/// What a cluster's files show of its network's firewall rules.
+pub enum RuleSupply {
+    Exported,
+    /// The exports with these names are broken.
+    Unreadable(Vec<String>),
+    /// None were exported, and the installer will make the network.
+    MadeByInstaller,
+    /// None were exported. These are the names of the cluster's exports of other things.
+    Missing(Vec<String>),
 }
 
 /// The firewalls that a set of exports describes, whether or not a cluster uses them.

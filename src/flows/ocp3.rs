@@ -24,6 +24,10 @@ const DOCKER_HUB_HOSTS: [&str; 4] = [
     "production.cloudflare.docker.com",
 ];
 
+/// From 3.11 on, Red Hat's images come from this host too.
+const RED_HAT_REGISTRY: &str = "registry.redhat.io";
+const RED_HAT_ACCESS_HOSTS: [&str; 2] = ["registry.access.redhat.com", "access.redhat.com"];
+
 /// Every flow of the cluster. The first master and the first worker stand for all of their kind.
 pub fn required(install: &AnsibleInstall) -> Vec<Flow> {
     let Some(master) = install.first_master() else {
@@ -292,12 +296,19 @@ fn hosts_of_registry(machine: Machine, registry: Endpoint) -> Vec<Endpoint> {
     vec![registry]
 }
 
+/// Whether `name` is one of the hosts of Docker Hub or of Red Hat's registries.
+pub(super) fn is_public_registry(name: &str) -> bool {
+    name == RED_HAT_REGISTRY
+        || RED_HAT_ACCESS_HOSTS.contains(&name)
+        || DOCKER_HUB_HOSTS.contains(&name)
+}
+
 fn red_hat_hosts(machine: Machine) -> Vec<Endpoint> {
     let mut hosts = Vec::new();
     if machine.release() >= V3_11 {
-        hosts.push("registry.redhat.io");
+        hosts.push(RED_HAT_REGISTRY);
     }
-    hosts.extend(["registry.access.redhat.com", "access.redhat.com"]);
+    hosts.extend(RED_HAT_ACCESS_HOSTS);
     https_endpoints(&hosts)
 }
 

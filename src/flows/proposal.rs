@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{FlowResult, FlowResults};
+use super::{FlowResult, FlowResults, unknown_flow_gaps};
 use crate::diagnostic::{escape, prose};
 
 /// The rules that would open a cluster's denied flows, and all that is said about them.
@@ -12,6 +12,65 @@ pub struct Proposal {
     pub still_blocked: StillBlocked,
     /// What was not checked, and might call for further rules.
     pub caveats: Vec<String>,
+    pub basis: Basis,
+    /// What was taken for granted about the cloud, in whole sentences.
+    pub assumptions: Vec<String>,
+    /// The rules work only once this has been done.
+    pub config_edit: Option<ConfigEdit>,
+}
+
+/// What a proposal was worked out against.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Basis {
+    Export,
+    /// No rules were read, so everything is assumed to be denied.
+    AllDenied,
+    /// No rules were read, and the network does not exist yet.
+    InstallerMakesNetwork,
+}
+
+impl Basis {
+    /// The sentence that a reader must see before any rule. An export needs none.
+    pub fn statement(self) -> Option<&'static str> {
+        match self {
+            Self::Export => None,
+            Self::AllDenied => Some(
+                "No firewall rules were read, so everything is assumed to be denied in both \
+                 directions.",
+            ),
+            Self::InstallerMakesNetwork => Some(
+                "The installer makes the network and its rules. Any firewall outside that network \
+                 is assumed to deny everything in both directions.",
+            ),
+        }
+    }
+}
+
+/// Lines to paste into the install-config.
+pub struct ConfigEdit {
+    /// The name of the file that has the install-config.
+    pub file: String,
+    /// The reason, as a sentence without its full stop.
+    pub why: &'static str,
+    /// They hold none of the user's own text.
+    pub lines: Vec<String>,
+}
+
+impl ConfigEdit {
+    pub fn instruction(&self) -> String {
+        format!(
+            "{}. Merge these lines into {} before you install:",
+            self.why, self.file
+        )
+    }
+
+    fn markdown(&self) -> String {
+        format!(
+            "\n## First, change the install-config\n\n{}\n\n```yaml\n{}\n```\n",
+            escape::markdown(&self.instruction()),
+            self.lines.join("\n")
+        )
+    }
 }
 
 /// One cloud's rules, in each form that `fix` prints.
@@ -64,7 +123,53 @@ impl Proposal {
             rules: Box::new(rules),
             still_blocked,
             caveats: results.caveats().into_iter().map(|gap| gap.why).collect(),
+            basis: Basis::Export,
+            assumptions: Vec::new(),
+            config_edit: None,
         }
+    }
+
+    /// For a cluster whose network the installer makes. `no_rules` only says which cloud that is.
+    pub fn for_new_network(results: &FlowResults, no_rules: impl ProposedRules + 'static) -> Self {
+        Self {
+            basis: Basis::InstallerMakesNetwork,
+            ..Self::new(results, no_rules, StillBlocked::default())
+        }
+    }
+
+    /// Marks it as worked out in a network that was only assumed, which gave `assumed`. What the
+    /// real inputs lack is said by `results`.
+    pub fn assuming(
+        self,
+        assumptions: Vec<String>,
+        results: &FlowResults,
+        assumed: &FlowResults,
+    ) -> Self {
+        let mut gaps = results.caveats();
+        for gap in unknown_flow_gaps(&assumed.flows) {
+            if !gaps.contains(&gap) {
+                gaps.push(gap);
+            }
+        }
+        Self {
+            basis: Basis::AllDenied,
+            assumptions,
+            caveats: gaps.into_iter().map(|gap| gap.why).collect(),
+            ..self
+        }
+    }
+
+    /// What stays blocked if the rules are added and nothing else is done.
+    pub fn left_open(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        if let Some(edit) = &self.config_edit {
+            lines.push(format!(
+                "Still blocked until {} is changed. {}.",
+                edit.file, edit.why
+            ));
+        }
+        lines.extend(self.still_blocked.lines());
+        lines
     }
 
     pub fn is_empty(&self) -> bool {
@@ -83,25 +188,56 @@ impl Proposal {
     pub fn markdown(&self) -> String {
         let cluster = escape::markdown(&self.cluster_name);
         let mut page = format!("# Firewall request for OpenShift cluster {cluster}\n");
+        page += &self.markdown_of_edit();
+        page += &self.markdown_of_rules();
+        page += &self.markdown_of_remarks();
+        page += &escape::section("Not checked", self.caveats.iter().cloned());
+        page
+    }
+
+    /// It is empty if the install-config needs no change.
+    pub fn markdown_of_edit(&self) -> String {
+        let Some(edit) = &self.config_edit else {
+            return String::new();
+        };
+        edit.markdown()
+    }
+
+    pub fn markdown_of_rules(&self) -> String {
+        let mut text = String::new();
+        if self.basis != Basis::Export || self.config_edit.is_some() {
+            text += &format!("\n## Rules in {}\n", self.rules.cloud());
+        }
         if self.rules.count() == 0 {
             let summary = escape::markdown(&self.summary().replace('`', ""));
-            page += &format!("\n{summary}\n");
-        } else {
-            page += &self.rules.markdown();
+            return text + &format!("\n{summary}\n");
         }
+        text + &self.rules.markdown()
+    }
 
+    /// The sections that qualify the rules.
+    pub fn markdown_of_remarks(&self) -> String {
+        let mut page = escape::section("Assumed", self.assumptions.iter().cloned());
         page += &escape::section("Before you start", self.warnings().into_iter());
         let too_wide = self.rules.wider_than_needed();
         page += &escape::section("Wider than the flows need", too_wide.into_iter());
         let title = format!("What {}s cannot do", self.rules.noun());
         page += &escape::section(&title, self.still_blocked.lines());
-        page += &escape::section("Not checked", self.caveats.iter().cloned());
         page
     }
 
     /// The comments at the top of a script.
     fn header(&self) -> String {
-        let mut lines = vec![self.summary()];
+        let mut lines = Vec::new();
+        if let Some(edit) = &self.config_edit {
+            lines.push(edit.instruction());
+            lines.extend(edit.lines.iter().map(|line| format!("  {line}")));
+        }
+        lines.push(self.summary());
+        if self.basis == Basis::AllDenied {
+            lines.extend(self.basis.statement().map(str::to_owned));
+        }
+        lines.extend_from_slice(&self.assumptions);
         lines.extend(self.warnings());
         for why in self.rules.wider_than_needed() {
             lines.push(format!("Wider than needed: {why}."));
@@ -126,6 +262,9 @@ impl Proposal {
 
     fn summary(&self) -> String {
         let cluster = prose::quote(&self.cluster_name);
+        if self.basis == Basis::InstallerMakesNetwork {
+            return format!("Cluster {cluster} needs no rule, as the installer makes its network.");
+        }
         if self.rules.builds_on_earlier_rules() && self.rules.count() == 0 {
             return format!("The rules above also serve cluster {cluster}, so it gets no others.");
         }
@@ -145,7 +284,10 @@ impl Proposal {
         if let Some(network) = self.rules.network() {
             summary += &format!(", on network {network}");
         }
-        summary + ", simulated against the export."
+        if self.basis == Basis::Export {
+            summary += ", simulated against the export";
+        }
+        summary + "."
     }
 }
 

@@ -70,6 +70,16 @@ impl UncertainFlows {
         if !has_network && cluster.servers.is_empty() {
             return Self::None;
         }
+        Self::depending_on(cluster, unread)
+    }
+
+    /// Which flows are themselves in doubt, whether or not any of them has a verdict.
+    pub fn in_list_of(cluster: &Ocp4Cluster) -> Self {
+        Self::depending_on(cluster, cluster.config.unread())
+    }
+
+    fn depending_on<'a>(cluster: &Ocp4Cluster, unread: impl Iterator<Item = &'a Location>) -> Self {
+        let platform = platform::of_cluster(cluster);
         let of_platform = platform.map(|platform| platform.flow_settings());
         let mut uncertain = Self::None;
         for at in unread {

@@ -1,5 +1,6 @@
-//! What shiftcheck writes: reports, Day-1 manifests and a proxy's allow-list.
+//! What shiftcheck writes: reports, Day-1 manifests, firewall requests and servers' configurations.
 
 pub mod manifests;
 pub mod report;
+pub mod request;
 pub mod site;

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::json_document;
+use crate::flows::proposal::Proposal;
 
 /// `fix --as json`.
 #[derive(Serialize, JsonSchema)]
@@ -11,19 +12,49 @@ pub struct FixReport<'a> {
     kind: &'static str,
     resources: Vec<serde_json::Value>,
     #[serde(rename = "uncured")]
-    still_blocked: &'a [String],
+    still_blocked: Vec<String>,
     not_checked: Vec<&'a String>,
+    /// What was taken for granted about the clusters whose rules were not exported.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    assumed: Vec<String>,
+    /// The lines that an install-config needs before the rules apply to its machines.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    edits: Vec<EditRow<'a>>,
 }
 
-pub fn proposal<'a>(
-    resources: impl Iterator<Item = serde_json::Value>,
-    still_blocked: &'a [String],
-    not_checked: impl Iterator<Item = &'a String>,
-) -> anyhow::Result<String> {
-    json_document::render(FixReport {
+#[derive(Serialize, JsonSchema)]
+struct EditRow<'a> {
+    cluster: &'a str,
+    why: &'static str,
+    yaml: String,
+}
+
+pub fn proposal(proposals: &[Proposal]) -> anyhow::Result<String> {
+    let mut report = FixReport {
         kind: "proposal",
-        resources: resources.collect(),
-        still_blocked,
-        not_checked: not_checked.collect(),
-    })
+        resources: Vec::new(),
+        still_blocked: Vec::new(),
+        not_checked: Vec::new(),
+        assumed: Vec::new(),
+        edits: Vec::new(),
+    };
+    for proposal in proposals {
+        report.resources.extend(proposal.rules.resources());
+        report.still_blocked.extend(proposal.left_open());
+        report.not_checked.extend(&proposal.caveats);
+        let statement = proposal.basis.statement().map(str::to_owned);
+        for sentence in statement.iter().chain(&proposal.assumptions) {
+            if !report.assumed.contains(sentence) {
+                report.assumed.push(sentence.clone());
+            }
+        }
+        if let Some(edit) = &proposal.config_edit {
+            report.edits.push(EditRow {
+                cluster: &edit.file,
+                why: edit.why,
+                yaml: edit.lines.join("\n") + "\n",
+            });
+        }
+    }
+    json_document::render(report)
 }

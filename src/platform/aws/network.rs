@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::cluster::AwsCluster;
 use super::denials;
@@ -26,7 +26,8 @@ use crate::firewall::{Rule, Verdict};
 use crate::flows::proposal::Proposal;
 use crate::flows::rule_names::NamesInUse;
 use crate::flows::{
-    Connection, Denial, DenialNotes, FirewallAtStage, Firewalls, FlowResults, Network, Step,
+    Connection, Denial, DenialNotes, FirewallAtStage, Firewalls, FlowResults, Network, RuleSupply,
+    Step,
 };
 use crate::net::Addresses;
 use crate::source::Location;
@@ -187,4 +188,31 @@ impl Network for AwsNetwork {
         };
         proposal::propose(&cluster, vpc, in_use).map(Some)
     }
+
+    fn rule_supply(&self, cluster: &Ocp4Cluster) -> RuleSupply {
+        let aws = cluster.config.platform.aws();
+        if aws.is_some_and(|aws| aws.subnets().is_empty()) {
+            RuleSupply::MadeByInstaller
+        } else if !self.unreadable_exports.is_empty() {
+            RuleSupply::Unreadable(self.unreadable_exports.clone())
+        } else if self.vpc().is_some_and(shows_more_than_subnets) {
+            RuleSupply::Exported
+        } else {
+            let exports = self.exports.iter();
+            RuleSupply::Missing(exports.map(|export| export.file.clone()).collect())
+        }
+    }
+
+    fn propose_without_export(
+        &self,
+        results: &FlowResults,
+        in_use: &mut NamesInUse,
+    ) -> Result<Proposal> {
+        let cluster = AwsCluster::of(results).context("the cluster is not on AWS")?;
+        Ok(proposal::without_export::propose(&cluster, in_use))
+    }
+}
+
+fn shows_more_than_subnets(vpc: &Vpc) -> bool {
+    !vpc.resources.acls.is_empty() || vpc.resources.rule_count() > 0
 }

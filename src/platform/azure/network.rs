@@ -16,7 +16,8 @@ use crate::firewall::{Action, Rule};
 use crate::flows::proposal::Proposal;
 use crate::flows::rule_names::NamesInUse;
 use crate::flows::{
-    Connection, Denial, DenialNotes, FirewallAtStage, Firewalls, FlowResults, Network, Step,
+    Connection, Denial, DenialNotes, FirewallAtStage, Firewalls, FlowResults, Network, RuleSupply,
+    Step,
 };
 use crate::net::Addresses;
 use crate::source::Location;
@@ -219,6 +220,28 @@ impl Network for AzureNetwork {
         }
         let proposal = proposal::propose(results, &self.resources, in_use)?;
         Ok(Some(proposal))
+    }
+
+    fn rule_supply(&self, cluster: &Ocp4Cluster) -> RuleSupply {
+        let azure = cluster.config.platform.azure();
+        if !self.unreadable_exports.is_empty() {
+            RuleSupply::Unreadable(self.unreadable_exports.clone())
+        } else if self.resources.has_firewall_or_nsg() {
+            RuleSupply::Exported
+        } else if azure.is_some_and(|azure| azure.virtual_network.is_empty()) {
+            RuleSupply::MadeByInstaller
+        } else {
+            let exports = self.resources.exports.iter();
+            RuleSupply::Missing(exports.map(|export| export.file.name.clone()).collect())
+        }
+    }
+
+    fn propose_without_export(
+        &self,
+        results: &FlowResults,
+        in_use: &mut NamesInUse,
+    ) -> Result<Proposal> {
+        proposal::without_export::propose(results, self, in_use)
     }
 }
 

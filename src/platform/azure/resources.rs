@@ -83,6 +83,18 @@ impl AzureResources {
             && merged.routes.is_empty()
     }
 
+    /// Whether an export shows any part of a firewall or of an NSG, or a template may have them.
+    pub fn has_firewall_or_nsg(&self) -> bool {
+        let merged = &self.merged;
+        !merged.policies.is_empty()
+            || !merged.firewalls.is_empty()
+            || !merged.groups.is_empty()
+            || !merged.nsgs.is_empty()
+            || !merged.security_rules.is_empty()
+            || self.empty_group_list().is_some()
+            || self.has_linked_template()
+    }
+
     /// Whether a template deploys another one that was not read.
     pub fn has_linked_template(&self) -> bool {
         self.exports.iter().any(|export| export.has_linked_template)

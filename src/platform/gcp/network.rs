@@ -21,7 +21,8 @@ use crate::firewall::{Firewall, Rule, Verdict};
 use crate::flows::proposal::Proposal;
 use crate::flows::rule_names::NamesInUse;
 use crate::flows::{
-    Connection, FirewallAtStage, Firewalls, FlowResults, Network, OlderNetwork, Step, Vm,
+    Connection, FirewallAtStage, Firewalls, FlowResults, Network, OlderNetwork, RuleSupply, Step,
+    Vm,
 };
 use crate::net::Addresses;
 use crate::source::Location;
@@ -78,6 +79,13 @@ impl GcpNetwork {
 
     pub fn vms(&self, role: Role) -> &[Vm] {
         self.vms.get(&role).map_or(&[], Vec::as_slice)
+    }
+
+    /// Gives the VMs of `role` one more network tag.
+    pub fn add_tag(&mut self, role: Role, tag: &str) {
+        for vm in self.vms.entry(role).or_default() {
+            vm.tags.push(tag.to_owned());
+        }
     }
 
     /// Every network tag on any of the cluster's VMs.
@@ -174,7 +182,30 @@ impl Network for GcpNetwork {
         let Some(vpc) = &self.inputs.vpc else {
             return Ok(None);
         };
-        Ok(Some(proposal::propose(results, self, vpc, in_use)))
+        proposal::propose(results, self, vpc, in_use).map(Some)
+    }
+
+    fn rule_supply(&self, cluster: &Ocp4Cluster) -> RuleSupply {
+        let inputs = &self.inputs;
+        let gcp = cluster.config.platform.gcp();
+        if !inputs.unreadable_exports.is_empty() {
+            RuleSupply::Unreadable(inputs.unreadable_exports.clone())
+        } else if inputs.vpc.is_some() {
+            RuleSupply::Exported
+        } else if gcp.is_some_and(GcpPlatform::uses_existing_network) {
+            let exports = inputs.exports.iter();
+            RuleSupply::Missing(exports.map(|export| export.file.name.clone()).collect())
+        } else {
+            RuleSupply::MadeByInstaller
+        }
+    }
+
+    fn propose_without_export(
+        &self,
+        results: &FlowResults,
+        in_use: &mut NamesInUse,
+    ) -> Result<Proposal> {
+        proposal::without_export::propose(results, self, in_use)
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Changes {
 #[derive(Debug, Clone)]
 pub struct NewEntry {
     pub acl_id: String,
+    /// The variable that a script takes the id from, if `acl_id` is only a placeholder.
+    pub acl_variable: Option<String>,
     pub direction: Direction,
     pub number: u16,
     pub opening: Opening,

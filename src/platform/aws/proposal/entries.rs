@@ -152,6 +152,7 @@ impl AclSide<'_> {
             taken.insert(number);
             entries.push(NewEntry {
                 acl_id: self.acl.id.clone(),
+                acl_variable: None,
                 direction: self.direction,
                 number,
                 overridden: self.denies_overridden_by(opening, number),

@@ -7,6 +7,7 @@ mod forms;
 mod needs;
 mod notes;
 mod opening;
+pub mod without_export;
 
 use std::any::Any;
 use std::sync::Arc;

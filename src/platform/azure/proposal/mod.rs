@@ -10,6 +10,9 @@ mod simulation;
 mod slot;
 #[cfg(test)]
 mod tests;
+pub mod without_export;
+
+use std::sync::Arc;
 
 use allow_rule::AllowRule;
 use anyhow::Result;
@@ -52,7 +55,7 @@ pub fn propose(
     } else {
         let new_resources = nsg_rules.iter().map(forms::nsg::resource).collect();
         let changed = simulation::resources_with(resources, &new_resources)?;
-        let networks = [simulation::network_of(results.cluster, changed)?];
+        let networks = [simulation::network_of(results.cluster, Arc::new(changed))?];
         blocked_outside_firewall_rules(&results.follow_again(&networks)?)
     };
 

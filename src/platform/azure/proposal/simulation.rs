@@ -26,9 +26,12 @@ pub fn resources_with(resources: &AzureResources, new_resources: &Value) -> Resu
     AzureResources::assemble(exports, &resources.settings)
 }
 
-pub fn network_of(cluster: &Ocp4Cluster, resources: AzureResources) -> Result<Box<dyn Network>> {
+pub fn network_of(
+    cluster: &Ocp4Cluster,
+    resources: Arc<AzureResources>,
+) -> Result<Box<dyn Network>> {
     let azure = cluster.config.platform.azure();
     let azure = azure.context("the cluster is not on Azure")?;
-    let network = AzureNetwork::new(cluster, azure, Arc::new(resources), Vec::new());
+    let network = AzureNetwork::new(cluster, azure, resources, Vec::new());
     Ok(Box::new(network))
 }

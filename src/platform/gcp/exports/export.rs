@@ -52,7 +52,7 @@ pub struct GcpExport {
 }
 
 impl GcpExport {
-    pub(super) fn empty(file: &Arc<File>) -> Self {
+    pub fn empty(file: &Arc<File>) -> Self {
         Self {
             file: Arc::clone(file),
             snapshot: None,

@@ -4,6 +4,7 @@
 //! the ones that turn out not to be needed.
 
 mod forms;
+mod missing_tags;
 mod naming;
 mod narrow;
 mod priority;
@@ -12,7 +13,9 @@ mod scope;
 mod simulation;
 #[cfg(test)]
 mod tests;
+pub mod without_export;
 
+use anyhow::Result;
 use proposed_rule::ProposedVpcRule;
 use simulation::{VpcDenial, VpcSimulation};
 
@@ -26,7 +29,7 @@ use crate::cluster::role::Role;
 use crate::firewall::{Axis, Packets, Verdict};
 use crate::flows::proposal::{Proposal, StillBlocked};
 use crate::flows::rule_names::NamesInUse;
-use crate::flows::{Evaluation, FlowResult, FlowResults, Miss, Peer, Step};
+use crate::flows::{Evaluation, FlowResult, FlowResults, Miss, Network, Peer, Step};
 
 struct ProposedVpcRules {
     network: NetworkId,
@@ -34,6 +37,39 @@ struct ProposedVpcRules {
 }
 
 pub fn propose(
+    results: &FlowResults,
+    network: &GcpNetwork,
+    vpc: &Vpc,
+    in_use: &mut NamesInUse,
+) -> Result<Proposal> {
+    if !needs_new_tags(results, network) {
+        return Ok(proposal_for(results, network, vpc, in_use));
+    }
+    let mut tagged = network.clone();
+    let edit = missing_tags::add(&mut tagged, results.cluster, in_use);
+    let networks: [Box<dyn Network>; 1] = [Box::new(tagged.clone())];
+    let mut with_tags = results.follow_again(&networks)?;
+    // The caller may have taken out the verdicts that depend on a placeholder.
+    for (again, first) in with_tags.flows.iter_mut().zip(&results.flows) {
+        if first.path.verdict() == Verdict::Unchecked {
+            again.path = first.path.clone();
+        }
+    }
+    let mut proposal = proposal_for(&with_tags, &tagged, vpc, in_use);
+    proposal.config_edit = Some(edit);
+    Ok(proposal)
+}
+
+/// Whether a rule is needed for VMs that have no tag to target.
+fn needs_new_tags(results: &FlowResults, network: &GcpNetwork) -> bool {
+    let mut denials = results.blocked().flat_map(firewall_denials);
+    denials.any(|denial| {
+        let scoped = scope::rule_for(&denial, results.cluster, network);
+        scoped.untagged_role.is_some()
+    })
+}
+
+fn proposal_for(
     results: &FlowResults,
     network: &GcpNetwork,
     vpc: &Vpc,

@@ -34,11 +34,15 @@ fn create_entry(entry: &NewEntry, region: &str) -> String {
             service.protocol, service.first_port, service.last_port
         );
     }
+    let acl_id = match &entry.acl_variable {
+        // An unset variable stops the script.
+        Some(name) => format!("\"${{{}:?}}\"", name.to_ascii_uppercase()),
+        None => shell(&entry.acl_id),
+    };
     format!(
-        "\n{}aws ec2 create-network-acl-entry {region} --network-acl-id={} \\\n  \
+        "\n{}aws ec2 create-network-acl-entry {region} --network-acl-id={acl_id} \\\n  \
          --{} --rule-number={} --rule-action=allow --cidr-block={} {traffic}\n",
         comments([entry.purpose()]),
-        shell(&entry.acl_id),
         entry.direction,
         entry.number,
         entry.opening.range,

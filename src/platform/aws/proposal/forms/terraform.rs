@@ -22,8 +22,12 @@ pub fn configuration(changes: &Changes) -> String {
 
 fn acl_rule(entry: &NewEntry) -> String {
     let service = entry.opening.service;
+    let acl_id = match &entry.acl_variable {
+        Some(name) => format!("var.{name}"),
+        None => hcl(&entry.acl_id),
+    };
     let mut arguments = vec![
-        ("network_acl_id", hcl(&entry.acl_id)),
+        ("network_acl_id", acl_id),
         ("egress", (entry.direction == Direction::Egress).to_string()),
         ("rule_number", entry.number.to_string()),
         ("rule_action", hcl("allow")),

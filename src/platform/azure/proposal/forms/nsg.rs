@@ -221,7 +221,9 @@ pub fn request(rules: &[NsgRule]) -> String {
 fn describe_nsg(nsg: &ResourceId) -> String {
     let IdPart::Known(name) = IdPart::name_of(nsg) else {
         let placeholder = markdown(nsg.name());
-        return format!("the NSG of the nodes' subnets, whose name is not known ({placeholder})");
+        return format!(
+            "the NSG of the nodes' subnets. No file gives its name, so it is called {placeholder}"
+        );
     };
     let mut text = format!("the NSG **{}**", markdown(name));
     if let IdPart::Known(group) = IdPart::resource_group_of(nsg) {

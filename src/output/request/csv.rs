@@ -1,0 +1,90 @@
+//! A firewall request as a spreadsheet.
+
+use anyhow::Result;
+
+use super::FirewallRequest;
+use super::ends::{End, EndKind};
+use super::legs::Scope;
+use super::rows::{self, Row};
+use crate::diagnostic::escape;
+
+const HEADER: [&str; 13] = [
+    "cluster",
+    "scope",
+    "source",
+    "source_addresses",
+    "destination",
+    "destination_addresses",
+    "protocol",
+    "ports",
+    "need",
+    "duration",
+    "purpose",
+    "status",
+    "remark",
+];
+
+pub fn sheet(requests: &[FirewallRequest]) -> Result<String> {
+    let mut sheet = csv::Writer::from_writer(Vec::new());
+    sheet.write_record(HEADER)?;
+    for request in requests {
+        for row in &request.rows {
+            // A name must stand beside its own addresses, so only the nodes share a line.
+            for from in row.from.chunk_by(are_both_nodes) {
+                for to in row.to.chunk_by(are_both_nodes) {
+                    let record = record(request.cluster.id, row, from, to);
+                    sheet.write_record(record.map(|text| escape::cell(&text)))?;
+                }
+            }
+        }
+    }
+    Ok(String::from_utf8(sheet.into_inner()?)?)
+}
+
+fn are_both_nodes(first: &End, second: &End) -> bool {
+    first.is_node() && second.is_node()
+}
+
+fn record(cluster: &str, row: &Row, from: &[End], to: &[End]) -> [String; HEADER.len()] {
+    let terms = &row.terms;
+    let duration = if terms.is_only_for_install {
+        "install"
+    } else {
+        "always"
+    };
+    let status = terms.denied_by.as_deref().unwrap_or("assumed denied");
+    [
+        cluster.to_owned(),
+        scope_name(terms.scope).to_owned(),
+        rows::names(from),
+        rows::addresses(from),
+        rows::names(to),
+        destination_addresses(to),
+        terms.protocol.to_string(),
+        row.ports(),
+        terms.need.name().to_owned(),
+        duration.to_owned(),
+        row.purposes(),
+        status.to_owned(),
+        terms.remark.unwrap_or_default().to_owned(),
+    ]
+}
+
+/// An empty cell could be taken for "any".
+fn destination_addresses(ends: &[End]) -> String {
+    if ends.iter().all(|end| end.kind == EndKind::InternetHost) {
+        return "by name only".to_owned();
+    }
+    rows::addresses(ends)
+}
+
+fn scope_name(scope: Scope) -> &'static str {
+    match scope {
+        Scope::ToCluster => "to-cluster",
+        Scope::FromNodes => "from-nodes",
+        Scope::BetweenNodes => "between-nodes",
+        Scope::FromProxy => "from-proxy",
+        Scope::Elsewhere => "elsewhere",
+        Scope::InsideSubnet => "inside-subnet",
+    }
+}
