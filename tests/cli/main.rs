@@ -37,6 +37,7 @@ mod products;
 mod recorded_output;
 mod reports;
 mod repositories;
+mod request;
 mod saved_forms;
 mod schemas;
 mod secrets;
