@@ -32,6 +32,7 @@ const CLUSTER_COMMANDS: &[&str] = &[
     "fix --as terraform",
     "fix --as json",
     "fix --as markdown",
+    "fix --as csv",
     "fix --as squid",
     "compile",
     "manifests --dir out --dry-run",
