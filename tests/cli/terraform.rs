@@ -8,6 +8,7 @@ use crate::rig::{
     NONE, Rig, Run, SETTINGS, assert_has, items, parse_json, require_loopback_only, testdata,
     testdata_json, text,
 };
+use crate::support::azure::{cluster_with_closed_nsg, cluster_without_exports};
 use crate::support::gcp::blocked_clusters;
 
 const PROVIDERS: &str = r#"terraform {
@@ -18,6 +19,14 @@ const PROVIDERS: &str = r#"terraform {
 }
 
 variable "firewall_policy_id" {
+  type = string
+}
+
+variable "nsg_prod" {
+  type = string
+}
+
+variable "nsg_prod_resource_group" {
   type = string
 }
 
@@ -200,4 +209,17 @@ fn the_azure_rules_of_fix_are_valid_as_classic_rules() {
     ];
     assert_has(&configuration, &resource_types);
     Terraform::init().assert_valid_and_formatted(&configuration);
+}
+
+#[test]
+#[ignore = "needs Terraform and its providers, in a network namespace; run ci/e2e"]
+fn the_nsg_rules_of_fix_are_valid_with_and_without_an_export() {
+    let terraform = Terraform::init();
+
+    for rig in [cluster_with_closed_nsg(), cluster_without_exports()] {
+        let configuration = rig.run("fix --as terraform").stdout;
+
+        assert_has(&configuration, &["azurerm_network_security_rule"]);
+        terraform.assert_valid_and_formatted(&configuration);
+    }
 }

@@ -56,6 +56,16 @@ echo $vpc > vpc-id
 echo "platform: {aws: {region: eu-west-1, vpc: {subnets: [{id: $a}, {id: $b}]}}}" >> install-config.yaml
 "#;
 
+/// After `CREATE_VPC`, puts all subnets behind one ACL that has no entries, and opens the endpoint.
+const CLOSE_ONE_ACL: &str = r#"
+closed=$(new NetworkAcl.NetworkAclId create-network-acl --vpc-id $vpc)
+for id in $(new "NetworkAcls[].Associations[].NetworkAclAssociationId" describe-network-acls --filters Name=vpc-id,Values=$vpc); do
+  aws ec2 replace-network-acl-association --association-id $id --network-acl-id $closed
+done
+aws ec2 authorize-security-group-ingress --group-id $group --protocol tcp --port 443 --cidr 10.0.0.0/16
+echo $closed > acl-id
+"#;
+
 const EXPORT: &str = r#"
 vpc=$(cat vpc-id)
 aws ec2 describe-vpcs --vpc-ids $vpc > vpcs.json
@@ -155,6 +165,26 @@ fn the_commands_of_fix_open_a_vpc_that_the_aws_cli_exports() {
     after.assert_code(0);
     assert_lacks(&after.stdout, &["unknown-flow"]);
     assert_has(&rig.run("fix --as aws").stdout, &["no rule is proposed"]);
+}
+
+#[test]
+#[ignore = "needs the aws CLI and moto, in a network namespace; run ci/e2e"]
+fn the_commands_for_an_install_config_alone_open_an_empty_acl() {
+    let rig = Rig::with_config(config_without_platform());
+    let moto = Moto::start(&rig);
+    moto.run(&rig, "eu-west-1", &format!("{CREATE_VPC}{CLOSE_ONE_ACL}"));
+    let script = rig.run(&format!("fix {CONFIG} --as aws")).stdout;
+
+    moto.run(
+        &rig,
+        "us-east-2",
+        &format!("ACL_PROD=$(cat acl-id)\n{script}"),
+    );
+
+    moto.run(&rig, "eu-west-1", EXPORT);
+    let after = rig.run("check --require firewall --fail-on warning");
+    after.assert_code(0);
+    assert_lacks(&after.stdout, &["unknown-flow"]);
 }
 
 /// moto has no rule groups, so a mock gives the exported group in reply to any call.

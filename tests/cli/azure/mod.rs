@@ -8,6 +8,7 @@ mod nsg_proposals;
 mod nsgs;
 mod proposals;
 mod proxy;
+mod real_cli;
 mod routes;
 
 use serde_json::{Value, json};

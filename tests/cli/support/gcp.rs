@@ -25,5 +25,7 @@ pub fn blocked_clusters() -> Vec<Rig> {
         .file("firewall.json", json!([deny_egress]).to_string())
         .file("shiftcheck.yaml", "release: '4.16'");
 
-    vec![broken_example, closed_network]
+    let without_export = Rig::with_config(testdata("gcp/fixed/install-config.yaml"));
+
+    vec![broken_example, closed_network, without_export]
 }
