@@ -1,11 +1,13 @@
 //! The real az runs the NSG commands that `fix` prints, against a mock API on loopback.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::rig::{
     CONFIG, NONE, Rig, Run, items, parse_json, require_loopback_only, testdata, text,
 };
-use crate::support::azure::{cluster_with_closed_nsg, cluster_without_exports};
+use crate::support::azure::{
+    cluster_with_closed_nsg, cluster_with_nsg, cluster_without_exports, deny_all,
+};
 
 /// The resources that `script` creates, by their ids.
 fn run_with_az(script: &str, variables: &[(&str, &str)]) -> Value {
@@ -25,9 +27,9 @@ fn run_with_az(script: &str, variables: &[(&str, &str)]) -> Value {
 
 #[track_caller]
 fn assert_rules_open_closed_nsg(created: &Value) {
-    let rules: Vec<_> = created.as_object().unwrap().values().collect();
-    let rig = cluster_with_closed_nsg().file("rules.json", json!(rules).to_string());
-    assert_eq!(rig.faults(""), NONE);
+    let mut rules = vec![deny_all("Inbound", 4096), deny_all("Outbound", 4096)];
+    rules.extend(created.as_object().unwrap().values().cloned());
+    assert_eq!(cluster_with_nsg(&rules).faults(""), NONE);
 }
 
 #[test]
