@@ -118,9 +118,12 @@ fn priority_to_beat(decision: &Decision, query: &Query) -> Option<u64> {
     let mut of_wide_denies = Vec::new();
     let mut of_narrow_denies = Vec::new();
     for part in &decision.parts {
-        let (Verdict::Deny, Some(rule)) = (part.verdict, &part.rule) else {
+        let Some(rule) = &part.rule else {
             continue;
         };
+        if part.verdict != Verdict::Deny {
+            continue;
+        }
         let priority = rule.place.rank;
         if denies_only_few_addresses(part, query) {
             of_narrow_denies.push(priority);
