@@ -4,9 +4,11 @@ mod egress_rules;
 mod export_forms;
 mod firewall_rules;
 mod missing_rules;
+mod nsg_proposals;
 mod nsgs;
 mod proposals;
 mod proxy;
+mod real_cli;
 mod routes;
 
 use serde_json::{Value, json};
