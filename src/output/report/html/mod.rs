@@ -50,12 +50,12 @@ pub fn render(
                 (banner(results, threshold))
                 @if results.is_fleet() {
                     (fleet::overview(&clusters, results))
-                    (ignored(results))
+                    (accepted(results))
                     (fleet::open_sections(&clusters.failed, &details_by_cluster))
                     (other_files(results))
                     (fleet::folded_sections(&clusters.passed, &details_by_cluster))
                 } @else {
-                    (ignored(results))
+                    (accepted(results))
                     (fleet::open_sections(&clusters.failed, &details_by_cluster))
                     (fleet::open_sections(&clusters.passed, &details_by_cluster))
                     (other_files(results))
@@ -93,10 +93,14 @@ fn banner(results: &CheckResults, threshold: Threshold) -> Markup {
     }
 }
 
-fn ignored(results: &CheckResults) -> Markup {
+/// What is in the baseline, and what `ignore` removed.
+fn accepted(results: &CheckResults) -> Markup {
     let groups = left_out::ignored_groups(results);
     let lines: Vec<_> = groups.iter().map(|group| group.line()).collect();
-    titled_list(left_out::IGNORED_TITLE, &lines)
+    html! {
+        (titled_list(left_out::BASELINE_TITLE, &left_out::baselined_lines(results)))
+        (titled_list(left_out::IGNORED_TITLE, &lines))
+    }
 }
 
 /// A heading and a list, or nothing if there are no lines.
