@@ -5,10 +5,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Root;
-use crate::cluster::identity::file_of;
+use crate::cluster::identity::{Identity, file_of};
+use crate::cluster::method::Method;
 use crate::diagnostic::{Finding, TrackedItem};
-use crate::source::Shown;
+use crate::source::{Root, Shown};
 
 // It holds no line number, no position in a list and no wording. A field that does not apply is
 // empty. The doc comments appear in the baseline's schema.
@@ -26,7 +26,10 @@ pub struct FindingId {
     /// The setting, with `[]` for any position in a list.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub path: String,
-    /// For a setting inside a list, its value as reports show it. It tells the list's entries apart.
+    /// For a setting inside a list, the names of the entries that hold it, such as a host's.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub within: String,
+    /// For a setting inside a list, its value, unless reports hide that.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub value: String,
     /// Tells apart the findings of one rule at one setting.
@@ -38,17 +41,20 @@ pub struct FindingId {
 }
 
 impl FindingId {
-    /// `cluster` is the id by which reports know the finding's cluster.
-    pub fn of(finding: &Finding, cluster: Option<&str>, root: &Root) -> Self {
+    pub fn of(finding: &Finding, cluster: Option<&Identity>, root: &Root) -> Self {
         let at = &finding.at;
         let mut id = Self::of_rule(finding, cluster, root);
-        if cluster.map(file_of) != Some(at.file.name.as_str()) {
+        let is_in_own_file = cluster.is_some_and(|cluster| file_of(cluster.id) == at.file.name);
+        if !is_in_own_file {
             id.file = root.name_of(&at.file.name);
         }
         id.path = without_positions(&at.path);
         let is_in_list = id.path != at.path;
+        if is_in_list {
+            id.within = at.names_of_enclosing_entries().join("/");
+        }
         if is_in_list && !at.absent {
-            id.value = at.shown_text();
+            id.value = at.shown_value().into();
         }
         id.subject = Shown::new(&finding.subject).into();
         id
@@ -59,31 +65,45 @@ impl FindingId {
     pub fn of_item(
         item: &TrackedItem,
         finding: &Finding,
-        cluster: Option<&str>,
+        cluster: Option<&Identity>,
         root: &Root,
     ) -> Self {
-        Self {
-            subject: Shown::new(&item.subject).into(),
-            flow: item.flow.clone().unwrap_or_default(),
-            ..Self::of_rule(finding, cluster, root)
+        let mut id = Self::of_rule(finding, cluster, root);
+        if cluster.is_none() {
+            id.file = root.name_of(&finding.at.file.name);
         }
+        id.subject = Shown::new(&item.subject).into();
+        id.flow = item.flow.clone().unwrap_or_default();
+        id
     }
 
-    fn of_rule(finding: &Finding, cluster: Option<&str>, root: &Root) -> Self {
+    fn of_rule(finding: &Finding, cluster: Option<&Identity>, root: &Root) -> Self {
+        let cluster = cluster.map(|cluster| cluster_name(cluster, root));
         Self {
-            cluster: cluster.map(|id| root.name_of(id)).unwrap_or_default(),
+            cluster: cluster.unwrap_or_default(),
             rule: finding.rule.to_owned(),
             ..Self::default()
         }
     }
 
-    /// The cluster, or else the file, that the finding belongs to.
-    pub fn owner(&self) -> &str {
+    /// What the finding belongs to.
+    pub fn cluster_or_file(&self) -> &str {
         if self.cluster.is_empty() {
             &self.file
         } else {
             &self.cluster
         }
+    }
+}
+
+/// What a cluster is called in an id. A hub's cluster is always `FILE#NAME`, so that it stays the
+/// same one when its file gets a second cluster.
+pub fn cluster_name(cluster: &Identity, root: &Root) -> String {
+    match cluster.method.map(|choice| choice.method()) {
+        Some(Method::Assisted | Method::Hive) => {
+            format!("{}#{}", root.name_of(file_of(cluster.id)), cluster.name)
+        }
+        _ => root.name_of(cluster.id),
     }
 }
 

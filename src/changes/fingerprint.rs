@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use sha2::{Digest, Sha256};
 
-use super::Root;
 use super::finding_id::FindingId;
+use crate::cluster::identity::Identity;
 use crate::diagnostic::Finding;
+use crate::source::Root;
 
 /// How many bytes of the hash are kept.
 const LENGTH: usize = 16;
@@ -27,7 +28,7 @@ impl<'a> Fingerprints<'a> {
     }
 
     /// Ask once for each finding.
-    pub fn next(&mut self, cluster: Option<&str>, finding: &Finding) -> String {
+    pub fn next(&mut self, cluster: Option<&Identity>, finding: &Finding) -> String {
         let id = FindingId::of(finding, cluster, self.root);
         let mut hash = Sha256::new();
         for field in [
@@ -35,6 +36,7 @@ impl<'a> Fingerprints<'a> {
             &id.rule,
             &id.file,
             &id.path,
+            &id.within,
             &id.value,
             &id.subject,
         ] {

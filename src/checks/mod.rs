@@ -23,6 +23,7 @@ mod method;
 mod mirrors;
 mod misspelt_keys;
 mod nmstate;
+mod partial_runs;
 mod per_cluster;
 mod proxy_settings;
 mod registry;
@@ -31,6 +32,7 @@ mod required;
 mod results;
 mod runner;
 mod settings;
+mod settings_report;
 mod site;
 mod suppression;
 mod targets;
@@ -42,19 +44,18 @@ pub use dead_rules::DeadRuleInUse;
 pub use ignored::{Ignored, IgnoredItem};
 pub use judged_flow::JudgedFlow;
 pub use method::unless_assisted_service;
+pub use partial_runs::{run_on_firewalls, run_on_logins};
 #[cfg(test)]
 pub use per_cluster::check_cluster;
 pub use registry::{CheckGroup, all, compares_clusters, find, gap_kinds, groups};
 pub use required::Requirements;
 pub use results::{CheckResults, FindingsAndGaps, ReportPart, Threshold};
-pub use runner::{
-    RunOptions, Templates, report_unused_entries, run, run_keeping_flows, run_on_firewalls,
-    run_on_logins,
-};
+pub use runner::{RunOptions, Templates, run, run_keeping_flows};
+pub use settings::stale_baseline::UnusedEntry;
+pub use settings_report::report_unused_entries;
 
 use jiff::civil::Date;
 
-use crate::changes::baseline::Entry;
 use crate::cluster::mirror_files::MirrorFiles;
 use crate::cluster::ocp3::placement::Placement;
 use crate::cluster::ocp3::{AnsibleInstall, Machine};
@@ -147,7 +148,7 @@ pub enum Run {
     /// An entry under `ignore` that matched nothing.
     UnusedIgnore(fn(&Field<Ignore>) -> Finding),
     /// The entries of one baseline that matched nothing.
-    UnusedBaselineEntries(fn(&[&Field<Entry>]) -> Option<Finding>),
+    UnusedBaselineEntries(fn(&[UnusedEntry]) -> Option<Finding>),
 }
 
 /// All that a check may know of the machine that shiftcheck runs on.

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::{Ignored, JudgedFlow};
-use crate::changes::Root;
 use crate::cluster::identity::Identity;
 use crate::diagnostic::{Finding, Gap, Severity, gap};
 use crate::flows::FlowCounts;
 use crate::formats::snapshot::Snapshot;
 use crate::project::SkippedFile;
+use crate::source::Root;
 
 /// More findings of one rule than this teach the reader nothing new.
 const MOST_LISTED_PER_RULE: usize = 100;

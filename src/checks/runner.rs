@@ -1,6 +1,6 @@
 //! Checks a whole project: each cluster, then the files that belong to none, then the settings.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -8,22 +8,19 @@ use anyhow::Result;
 use super::fleet::{self, Fleet};
 use super::per_cluster::{self, CheckedCluster};
 use super::required::{self, Requirements};
-use super::settings::stale_baseline;
-use super::suppression::{IgnoreEntry, Suppression};
-use super::targets::{FleetTarget, SettingsTarget, SnapshotTarget, Targets};
+use super::settings_report::check_settings;
+use super::suppression::Suppression;
+use super::targets::{FleetTarget, SnapshotTarget, Targets};
 use super::{
-    Check, CheckResults, FindingsAndGaps, InstallHost, JudgedFlow, LoginTarget, ReportPart,
-    dead_rules, gaps, registry,
+    CheckResults, FindingsAndGaps, InstallHost, JudgedFlow, LoginTarget, ReportPart, dead_rules,
+    gaps, registry,
 };
-use crate::changes::Root;
-use crate::changes::baseline::Entry;
-use crate::diagnostic::{Finding, gap};
-use crate::flows::{Firewalls, FlowCounts, snapshot_gaps};
-use crate::formats::htpasswd::{Logins, ResolvedUsers};
-use crate::formats::settings::{IgnoreTarget, Settings};
+use crate::flows::{FlowCounts, snapshot_gaps};
+use crate::formats::htpasswd::ResolvedUsers;
+use crate::formats::settings::Settings;
 use crate::formats::snapshot::Snapshot;
 use crate::project::{Cluster, MalformedFile, Project, Unassigned};
-use crate::source::Field;
+use crate::source::Root;
 use crate::threads;
 
 /// Whether a placeholder that is left in a file is an error, or only leaves its value unchecked.
@@ -145,7 +142,9 @@ fn check_cluster<'a>(
         judged_flows: Vec::new(),
     };
     if detail == FlowDetail::Verdicts {
-        part.judged_flows = flows.into_iter().map(JudgedFlow::of).collect();
+        // `collect` would keep the much larger memory of the whole results.
+        part.judged_flows
+            .extend(flows.into_iter().map(JudgedFlow::of));
     }
     Ok(part)
 }
@@ -198,62 +197,6 @@ fn join_sections<'a>(
     }
     joined.append(unlisted);
     joined
-}
-
-/// What `htpasswd verify` reports. It compares every hash, however long that takes.
-pub fn run_on_logins(logins: &Logins, users: &ResolvedUsers) -> CheckResults<'static> {
-    let targets = Targets {
-        logins: Some(LoginTarget {
-            compares_passwords: true,
-            ..LoginTarget::new(logins, users)
-        }),
-        ..Targets::default()
-    };
-    let mut report = FindingsAndGaps::of_findings(targets.run(registry::all()));
-    report.sort();
-    report
-        .not_checked
-        .extend(report.gaps_for_unlisted_findings());
-    if users.users.is_empty() {
-        let why = "no hash was compared with a password; name the HtpasswdUser resources too, or \
-                   use --user";
-        report.not_checked.push(gap::PASSWORDS.because(why));
-    }
-    CheckResults {
-        parts: vec![ReportPart {
-            report,
-            ..ReportPart::default()
-        }],
-        unassigned_files: logins.files(),
-        ..CheckResults::default()
-    }
-}
-
-/// Adds the finding about the entries of a baseline that matched nothing.
-pub fn report_unused_entries(
-    entries: &[&Field<Entry>],
-    settings: &Settings,
-    results: &mut CheckResults,
-) {
-    let targets = Targets {
-        unused_baseline_entries: entries,
-        ..Targets::default()
-    };
-    let mut report = FindingsAndGaps::of_findings(targets.run([&stale_baseline::CHECK]));
-    Suppression::new(results.now).apply_to_findings(&mut report, None, settings);
-    if let Some(other_files) = results.parts.last_mut() {
-        other_files.report.append(report);
-        other_files.report.sort();
-    }
-}
-
-/// Runs some of the checks on a set of firewalls alone.
-pub fn run_on_firewalls(firewalls: &dyn Firewalls, checks: &[Check]) -> Vec<Finding> {
-    Targets {
-        firewalls: vec![firewalls],
-        ..Targets::default()
-    }
-    .run(checks)
 }
 
 /// Covers the documents that no cluster uses, and the files that were not read.
@@ -366,63 +309,6 @@ pub(super) fn check_malformed_file(file: &MalformedFile, templates: Templates) -
     }
     report.not_checked.push(gaps::of_malformed_file(file));
     report
-}
-
-/// Checks each shiftcheck.yaml. This comes last, because it reports the entries that nothing used.
-fn check_settings<'a>(
-    project: &'a Project,
-    options: &RunOptions,
-    suppression: &mut Suppression<'a>,
-) -> FindingsAndGaps {
-    let mut all = FindingsAndGaps::default();
-
-    // The clusters of a fleet inherit one file's entries, and each entry is reported once.
-    let mut seen = HashSet::new();
-    let of_clusters = project.clusters.iter().map(|cluster| cluster.settings());
-    for settings in of_clusters.chain([&project.unassigned.settings]) {
-        let targets = Targets {
-            settings: Some(SettingsTarget {
-                settings,
-                today: suppression.today(),
-            }),
-            ..Targets::default()
-        };
-        let mut findings = targets.run(registry::all());
-        findings.retain(|finding| seen.insert(finding.key()));
-        let mut report = FindingsAndGaps::of_findings(findings);
-        suppression.apply_to_findings(&mut report, None, settings);
-        all.append(report);
-    }
-
-    for unused in suppression.unused_entries() {
-        // A cluster that this run did not see may have a use for the entry.
-        if !project.has_all_clusters_of(&unused.entry.at.file) {
-            continue;
-        }
-        if may_serve_other_runs(&unused, options) {
-            continue;
-        }
-        let targets = Targets {
-            unused_ignore: Some(unused.entry),
-            ..Targets::default()
-        };
-        let mut report = FindingsAndGaps::of_findings(targets.run(registry::all()));
-        suppression.apply_to_findings(&mut report, None, unused.settings);
-        all.append(report);
-    }
-    all.not_checked = all.gaps_for_unlisted_findings();
-    suppression.apply_to_gaps(&mut all, None, &project.unassigned.settings);
-    all
-}
-
-/// A pipeline may pass `--require` where a developer does not, and it still needs its exemptions. And
-/// a baseline is applied only after this.
-fn may_serve_other_runs(unused: &IgnoreEntry, options: &RunOptions) -> bool {
-    let IgnoreTarget::Rule { rule, .. } = &unused.entry.target else {
-        return false;
-    };
-    let requires_nothing = options.requirements.with(unused.settings).is_empty();
-    (rule == required::RULE && requires_nothing) || rule == stale_baseline::CHECK.id
 }
 
 fn snapshots_by_file(project: &Project) -> BTreeMap<String, Arc<Snapshot>> {

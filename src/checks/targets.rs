@@ -8,9 +8,8 @@ use jiff::civil::Date;
 use super::unread::{self, UnreadPaths};
 use super::{
     Check, DeadRuleInUse, Fleet, InstallHost, LoginTarget, NmstateTarget, ProxySettings,
-    RequiredTarget, Run, SiteTarget, machine_config,
+    RequiredTarget, Run, SiteTarget, UnusedEntry, machine_config,
 };
-use crate::changes::baseline::Entry;
 use crate::cluster::mirror_files::MirrorFiles;
 use crate::cluster::ocp3::placement::Placement;
 use crate::cluster::ocp3::{AnsibleInstall, Machine};
@@ -46,7 +45,7 @@ pub struct Targets<'a> {
     pub fleet: Option<FleetTarget<'a>>,
     pub settings: Option<SettingsTarget<'a>>,
     pub unused_ignore: Option<&'a Field<Ignore>>,
-    pub unused_baseline_entries: &'a [&'a Field<Entry>],
+    pub unused_baseline_entries: &'a [UnusedEntry],
 }
 
 pub struct Ocp4Target<'a> {

@@ -1,6 +1,7 @@
 //! Names a flow so that a baseline and `diff` recognise it in another run.
 
-use crate::diagnostic::{Severity, TrackedItem};
+use crate::diagnostic::{DeniedPart, Severity, TrackedItem};
+use crate::firewall::{Packets, Query};
 use crate::flows::{Denial, Flow, Need, Route, Stage};
 
 /// Such as `ignition: compute -> control-plane, tcp 22623`. Baselines store it, so it is made only
@@ -29,6 +30,7 @@ pub fn denied_at(stage: &Stage, flow: &Flow) -> TrackedItem {
     TrackedItem {
         subject: stage.id.to_owned(),
         flow: Some(flow_id(flow)),
+        denied_part: DeniedPart::default(),
         line,
         severity: match flow.need {
             Need::Required => Severity::Error,
@@ -39,10 +41,28 @@ pub fn denied_at(stage: &Stage, flow: &Flow) -> TrackedItem {
 }
 
 pub fn of_denials(denials: &[Denial]) -> Vec<TrackedItem> {
-    let denials = denials.iter();
-    denials
-        .map(|denial| denied_at(denial.step.stage, denial.flow))
-        .collect()
+    let mut items = Vec::new();
+    for Denial { flow, step } in denials {
+        let mut item = denied_at(step.stage, flow);
+        if let Some(evaluation) = &step.evaluation {
+            item.denied_part = denied_part(&evaluation.query, &evaluation.decision.whole.packets);
+        }
+        items.push(item);
+    }
+    items
+}
+
+/// A flow that loses one more port or one more client is then no longer the one that was recorded.
+fn denied_part(query: &Query, denied: &Packets) -> DeniedPart {
+    let mut part = DeniedPart::default();
+    if !denied.services.covers(&query.packets.services) {
+        let first_protocol = denied.services.by_protocol().into_iter().next();
+        part.ports = first_protocol.and_then(|(_, ports)| ports);
+    }
+    if query.each_source && !denied.source.covers(&query.packets.source) {
+        part.sources = Some(denied.source.clone());
+    }
+    part
 }
 
 /// A flow that `input` was required to decide. Its senders and receivers count as one, because a

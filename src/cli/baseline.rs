@@ -1,28 +1,33 @@
 //! The flags of `check` that write a baseline and apply one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 use super::{Status, output, stderr};
-use crate::changes::baseline::Baseline;
+use crate::changes::baseline::{Baseline, BaselineUse, Update};
 use crate::checks::{self, CheckResults};
+use crate::diagnostic::Severity;
 use crate::formats::settings::Settings;
 use crate::project::Project;
 use crate::source::{File, paths, write};
 
+const NOT_WRITTEN: &str = "no baseline was written";
+
 #[derive(clap::Args)]
-#[group(multiple = false)]
 pub struct BaselineOptions {
     /// Fail only on the findings that this file does not record [default: from shiftcheck.yaml]
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
     /// Record today's findings in this file, and exit with 0
-    #[arg(long, value_name = "FILE", conflicts_with = "diff")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "diff"])]
     write_baseline: Option<PathBuf>,
+    /// Drop the entries that no longer occur from the baseline, and add none
+    #[arg(long, conflicts_with_all = ["write_baseline", "diff"])]
+    prune_baseline: bool,
     /// Report every finding, although shiftcheck.yaml names a baseline
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["baseline", "write_baseline", "prune_baseline"])]
     no_baseline: bool,
 }
 
@@ -44,6 +49,14 @@ impl BaselineOptions {
         self.baseline.as_deref().or(self.write_baseline.as_deref())
     }
 
+    /// Fails if `--baseline` names a file that cannot be used. `--fix` then edits nothing.
+    pub fn require_usable(&self) -> Result<()> {
+        if let Some(path) = &self.baseline {
+            Baseline::open(for_all_clusters(path, &[]))?;
+        }
+        Ok(())
+    }
+
     /// Takes the recorded findings out of `results`, after it has written them if that was asked
     /// for. Returns the baselines' files.
     pub fn apply(&self, run: &CheckedRun, results: &mut CheckResults) -> Result<Vec<PathBuf>> {
@@ -52,9 +65,21 @@ impl BaselineOptions {
             return Ok(vec![path.clone()]);
         }
         let in_use = self.baselines_in_use(run.project);
+        if self.prune_baseline && in_use.is_empty() {
+            bail!("--prune-baseline needs --baseline, or `baseline` in shiftcheck.yaml");
+        }
         for (path, settings) in &in_use {
-            let baseline = Baseline::open(path, run.named_paths)?;
-            let unused_entries = baseline.apply(results);
+            let used = match &self.baseline {
+                Some(_) => for_all_clusters(path, run.named_paths),
+                None => for_clusters_that_name_it(path, run),
+            };
+            let mut baseline = Baseline::open(used)?;
+            if self.prune_baseline {
+                let update = baseline.pruned(results)?;
+                baseline = store(baseline, &update, path, run)?;
+            }
+            let unused_entries = baseline.unused_entries(results);
+            baseline.apply(results);
             checks::report_unused_entries(&unused_entries, settings, results);
         }
         Ok(in_use.into_keys().collect())
@@ -81,36 +106,70 @@ impl BaselineOptions {
     }
 }
 
+fn for_all_clusters(path: &Path, named_paths: &[PathBuf]) -> BaselineUse {
+    BaselineUse {
+        file: paths::absolute(path),
+        named_paths: named_paths.to_vec(),
+        clusters: None,
+    }
+}
+
+/// One team's baseline must not accept the findings of another team's clusters. A file that no
+/// cluster names is for all of them.
+fn for_clusters_that_name_it(path: &Path, run: &CheckedRun) -> BaselineUse {
+    let mut used = for_all_clusters(path, run.named_paths);
+    let mut clusters = HashSet::new();
+    for cluster in &run.project.clusters {
+        if cluster.settings().baseline.as_ref() == Some(&used.file) {
+            clusters.insert(cluster.identity().id.to_owned());
+        }
+    }
+    let is_named_by_malformed_file = run
+        .project
+        .malformed
+        .iter()
+        .any(|file| file.settings.baseline.as_ref() == Some(&used.file));
+    let is_named = !clusters.is_empty() || is_named_by_malformed_file;
+    if is_named && clusters.len() < run.project.clusters.len() {
+        used.clusters = Some(clusters);
+    }
+    used
+}
+
 /// Returns the baseline as it is now stored.
 fn write_baseline(path: &Path, run: &CheckedRun, results: &CheckResults) -> Result<Baseline> {
     if path == Path::new("-") {
         bail!("--write-baseline needs the name of a file");
     }
-    if run.load_status != Status::Passed {
-        bail!("no baseline was written, because some input could not be read");
-    }
     output::refuse_to_overwrite_input(path, &run.project.input_files)?;
+    let used = for_clusters_that_name_it(path, run);
     let has_content = !write::is_stream(path) && path.metadata().is_ok_and(|file| file.len() > 0);
     let earlier = if has_content {
-        Baseline::open(path, run.named_paths).context("no baseline was written")?
+        Baseline::open(used).context(NOT_WRITTEN)?
     } else {
-        Baseline::empty(path, run.named_paths)
+        Baseline::empty(used)
     };
+    let update = earlier.rewritten(results)?;
+    store(earlier, &update, path, run)
+}
 
+/// Writes the update, says what it changed, and returns the baseline with its new entries.
+fn store(earlier: Baseline, update: &Update, path: &Path, run: &CheckedRun) -> Result<Baseline> {
+    if run.load_status != Status::Passed {
+        bail!("{NOT_WRITTEN}, because some input could not be read");
+    }
     // The text is read back first, so that no baseline is written that is past the limit on size.
-    let text = earlier.updated_text(results)?;
     let name = paths::name(&paths::absolute(path));
-    let file = File::read(&name, text.as_bytes()).context("no baseline was written")?;
+    let file = File::read(&name, update.text.as_bytes()).context(NOT_WRITTEN)?;
     let baseline = earlier.with_entries_of(&file)?;
-    output::write_file(path, &text, &run.project.input_files)?;
+    output::write_file(path, &update.text, &run.project.input_files)?;
 
-    let amount = match baseline.entry_count() {
-        1 => "1 entry".to_owned(),
-        number => format!("{number} entries"),
-    };
+    let added = update.added.len();
+    let severities = update.added.iter();
+    let errors = severities.filter(|&&it| it == Severity::Error).count();
+    let dropped = update.dropped;
     stderr::print(&format!(
-        "the baseline {name} now has {amount}; pass it with --baseline, or name it under \
-         `baseline` in shiftcheck.yaml"
+        "wrote the baseline {name}; entries added: {added} ({errors} for errors), dropped: {dropped}"
     ));
     Ok(baseline)
 }

@@ -77,6 +77,7 @@ impl Args {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
+    args.baseline.require_usable()?;
     let options = args.run_flags.options();
     let correction_status = match args.corrections.run(&args.inputs, &options, output)? {
         NextStep::Report(status) => status,

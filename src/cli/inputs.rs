@@ -8,11 +8,10 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::{Status, stderr};
-use crate::changes::Root;
 use crate::cluster::method::Method;
 use crate::cluster::product::WrittenRelease;
 use crate::project::{LoadRequest, Project, without_choice};
-use crate::source::Overlay;
+use crate::source::{Overlay, Root};
 
 #[derive(clap::Args)]
 pub struct Inputs {

@@ -32,6 +32,14 @@ pub enum Severity {
 impl Severity {
     pub const ALL: [Self; 3] = [Self::Error, Self::Warning, Self::Note];
 
+    pub fn is_worse_than(self, other: Self) -> bool {
+        self < other
+    }
+
+    pub fn worst_of(severities: impl Iterator<Item = Self>) -> Option<Self> {
+        severities.min()
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Error => "error",

@@ -10,4 +10,4 @@ mod tracked_item;
 pub use correction::{Correction, Obstacle, Safety};
 pub use finding::{Finding, FindingKey, Severity};
 pub use gap::{Gap, GapKind};
-pub use tracked_item::TrackedItem;
+pub use tracked_item::{DeniedPart, TrackedItem};

@@ -5,7 +5,9 @@
 
 use std::collections::HashSet;
 
+use super::prose::quote;
 use super::{Finding, Severity};
+use crate::net::{Addresses, Ports, Protocol, Services};
 
 #[derive(Debug, Clone)]
 pub struct TrackedItem {
@@ -13,10 +15,18 @@ pub struct TrackedItem {
     pub subject: String,
     /// The id of the flow, if the item is one.
     pub flow: Option<String>,
+    pub denied_part: DeniedPart,
     /// Its line in a finding that lists only some of the items.
     pub line: String,
     /// The worst severity that this item alone would give the finding.
     pub severity: Severity,
+}
+
+/// How much of a flow is denied. `None` stands for all of its ports, or all of its senders.
+#[derive(Debug, Clone, Default)]
+pub struct DeniedPart {
+    pub ports: Option<Ports>,
+    pub sources: Option<Addresses>,
 }
 
 impl TrackedItem {
@@ -25,15 +35,39 @@ impl TrackedItem {
         Self {
             subject: subject.to_string(),
             flow: None,
+            denied_part: DeniedPart::default(),
             line,
             severity: Severity::Error,
         }
     }
+
+    /// An item that is just a name or a value of the user's.
+    pub fn named(name: impl ToString) -> Self {
+        let name = name.to_string();
+        let line = quote(&name);
+        Self::new(name, line)
+    }
+}
+
+impl DeniedPart {
+    pub fn covers(&self, other: &Self) -> bool {
+        self.port_set().covers(&other.port_set()) && self.source_set().covers(&other.source_set())
+    }
+
+    /// Both parts are of one flow, so the protocol does not matter.
+    fn port_set(&self) -> Services {
+        Services::on(Protocol::TCP, self.ports.as_ref())
+    }
+
+    fn source_set(&self) -> Addresses {
+        self.sources.clone().unwrap_or_else(Addresses::all)
+    }
 }
 
 impl Finding {
-    /// Names the things that the finding lists. Of several with one id, the first is kept.
-    pub fn tracking(self, mut tracked_items: Vec<TrackedItem>) -> Self {
+    /// Names the things that the finding is about. Of several with one id, the first is kept.
+    pub fn tracking(self, items: impl IntoIterator<Item = TrackedItem>) -> Self {
+        let mut tracked_items = Vec::from_iter(items);
         let mut seen = HashSet::new();
         tracked_items.retain(|item| seen.insert((item.subject.clone(), item.flow.clone())));
         Self {
@@ -50,14 +84,18 @@ impl Finding {
 
     /// No item is more severe than its finding.
     pub fn severity_of(&self, item: &TrackedItem) -> Severity {
-        self.severity.max(item.severity)
+        if item.severity.is_worse_than(self.severity) {
+            self.severity
+        } else {
+            item.severity
+        }
     }
 
     /// The same finding, with only these of its tracked items.
     pub fn with_only(&self, tracked_items: Vec<TrackedItem>) -> Self {
         let severities = tracked_items.iter().map(|item| self.severity_of(item));
         Self {
-            severity: severities.min().unwrap_or(self.severity),
+            severity: Severity::worst_of(severities).unwrap_or(self.severity),
             items: tracked_items.iter().map(|item| item.line.clone()).collect(),
             tracked_items,
             ..self.clone()

@@ -58,15 +58,6 @@ impl Location {
         Some(Excerpt { text, underline })
     }
 
-    /// The text that an excerpt underlines, without its quotes. It is empty if none may be shown.
-    pub fn shown_text(&self) -> String {
-        let Some(excerpt) = self.excerpt() else {
-            return String::new();
-        };
-        let underlined = excerpt.text.get(excerpt.underline).unwrap_or_default();
-        underlined.trim().trim_matches(['"', '\'']).to_owned()
-    }
-
     /// The part of `token` that must be masked, as a range of the file. It may be empty.
     fn hidden_part(&self, token: &Range<usize>) -> Range<usize> {
         if self.exposure == Exposure::KeyOnly && *token == self.token {

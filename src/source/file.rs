@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use encoding_rs::Encoding;
 
 use super::Location;
+use super::yaml::list_names::NamedEntry;
 
 const MAX_MEGABYTES: u64 = 64;
 const COLOUR_CODE_START: &str = "\x1b[";
@@ -29,6 +30,8 @@ pub struct File {
     line_starts: OnceLock<Vec<usize>>,
     /// The number of characters before each chunk of `CHUNK_SIZE` bytes.
     character_counts: OnceLock<Vec<usize>>,
+    /// The entries of its lists that have names, if it is YAML.
+    pub(super) named_entries: OnceLock<Vec<NamedEntry>>,
 }
 
 pub(super) struct SourceLine {
@@ -110,6 +113,7 @@ impl File {
             original: None,
             line_starts: OnceLock::new(),
             character_counts: OnceLock::new(),
+            named_entries: OnceLock::new(),
         }))
     }
 

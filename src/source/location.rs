@@ -177,6 +177,20 @@ impl Location {
             .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[', '/']))
     }
 
+    /// The value or the word that is pointed at, masked and without its quotes. It is empty for a
+    /// list, a mapping, a key, a value of several lines, and one that is not shown.
+    pub fn shown_value(&self) -> Shown {
+        let is_in_value = self.token.contains(&self.span.start);
+        if !is_in_value || self.exposure != Exposure::Text {
+            return Shown::default();
+        }
+        let written = self.file.slice(self.token.clone());
+        if written.trim().contains('\n') {
+            return Shown::default();
+        }
+        Shown::new(written.trim().trim_matches(['"', '\'']))
+    }
+
     /// What the user wrote here, if something else was read in its place.
     pub fn original_text(&self) -> Option<Shown> {
         let written = self.file.slice(self.span.clone());

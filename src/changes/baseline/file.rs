@@ -3,13 +3,17 @@
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
+use ipnet::IpNet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use crate::changes::finding_id::FindingId;
-use crate::diagnostic::Severity;
+use crate::changes::matching::Record;
+use crate::checks::UnusedEntry;
+use crate::diagnostic::{DeniedPart, Severity};
+use crate::net::Addresses;
 use crate::source::{Field, File, Location};
 
 /// The version of the format. Every later release must still read it.
@@ -29,19 +33,75 @@ struct Header {
 #[schemars(title = "A baseline of shiftcheck")]
 struct Body<'a> {
     #[serde(borrow)]
-    #[schemars(with = "Vec<Entry>")]
+    #[schemars(with = "Vec<StoredEntry>")]
     findings: Vec<&'a RawValue>,
 }
 
-/// One finding, or one of the flows that a finding lists.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-pub struct Entry {
+/// One finding, or one of the things that a finding lists.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Entry")]
+struct StoredEntry {
     #[serde(flatten)]
-    pub id: FindingId,
-    pub severity: Severity,
+    id: FindingId,
+    /// The ports of the flow that are denied, unless all are.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    ports: Option<String>,
+    /// The senders of the flow that are denied, unless all are.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Vec<String>>")]
+    sources: Option<Vec<IpNet>>,
+    severity: Severity,
     /// The finding's fingerprint in the JSON and SARIF reports. Matching does not use it.
     #[serde(default)]
+    fingerprint: String,
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    pub record: Record,
     pub fingerprint: String,
+}
+
+impl Entry {
+    fn read(text: &str) -> Option<Self> {
+        let stored: StoredEntry = serde_json::from_str(text).ok()?;
+        let ports = stored.ports.map(|ports| ports.parse()).transpose().ok()?;
+        let sources = stored.sources.map(Addresses::from_iter);
+        Some(Self {
+            record: Record {
+                id: stored.id,
+                severity: stored.severity,
+                denied_part: DeniedPart { ports, sources },
+            },
+            fingerprint: stored.fingerprint,
+        })
+    }
+
+    fn into_stored(self) -> StoredEntry {
+        let DeniedPart { ports, sources } = self.record.denied_part;
+        StoredEntry {
+            id: self.record.id,
+            ports: ports.map(|ports| ports.to_string()),
+            sources: sources.map(|sources| sources.cidrs()),
+            severity: self.record.severity,
+            fingerprint: self.fingerprint,
+        }
+    }
+
+    /// What the check `stale-baseline` says about it. `at` is its line.
+    pub fn as_unused(&self, at: &Location) -> UnusedEntry {
+        let id = &self.record.id;
+        let mut details = [&id.flow, &id.path, &id.subject].into_iter();
+        UnusedEntry {
+            at: at.clone(),
+            rule: id.rule.clone(),
+            cluster_or_file: id.cluster_or_file().to_owned(),
+            about: details
+                .find(|it| !it.is_empty())
+                .cloned()
+                .unwrap_or_default(),
+        }
+    }
 }
 
 /// The entries, each with its line. The parser's own messages are left out, as they quote values.
@@ -73,10 +133,10 @@ pub fn parse(file: &Arc<File>) -> Result<Vec<Field<Entry>>> {
     for raw in body.findings {
         let start = raw.get().as_ptr().addr() - file.text.as_ptr().addr();
         let at = Location::new(file, start..start).without_excerpt();
-        let Ok(entry) = serde_json::from_str(raw.get()) else {
+        let Some(entry) = Entry::read(raw.get()) else {
             bail!(
                 "{at}: the baseline is damaged: this entry needs a `rule` and a `severity`, and \
-                 every value must be text; {HOW_TO_MEND}"
+                 each value must be as `shiftcheck schema baseline` says; {HOW_TO_MEND}"
             );
         };
         entries.push(Field::new(entry, at));
@@ -105,7 +165,8 @@ fn damage(file: &File, error: &serde_json::Error) -> anyhow::Error {
 }
 
 /// The text of a baseline. With one entry on each line, a diff shows just the findings that changed.
-pub fn render(mut entries: Vec<Entry>) -> Result<String> {
+pub fn render(entries: Vec<Entry>) -> Result<String> {
+    let mut entries: Vec<_> = entries.into_iter().map(Entry::into_stored).collect();
     entries.sort();
     let mut lines = Vec::new();
     for entry in &entries {

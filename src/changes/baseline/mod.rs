@@ -1,46 +1,67 @@
 //! A baseline: the findings that a team already had when it turned the gate on. They are counted,
 //! and fail nothing.
 
-mod coverage;
 mod file;
+mod run_extent;
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use coverage::Coverage;
-pub use file::{Entry, schema};
+use file::Entry;
+pub use file::schema;
+use run_extent::RunExtent;
 
-use super::known::{self, KnownFindings};
-use super::{Fingerprints, Root};
-use crate::checks::CheckResults;
-use crate::source::{Field, File, paths};
+use super::Fingerprints;
+use super::finding_id::cluster_name;
+use super::matching::{self, Needs, Record, Records};
+use crate::checks::{CheckResults, ReportPart, UnusedEntry};
+use crate::diagnostic::{Finding, Severity};
+use crate::source::{Field, File, Root, paths};
+
+/// Where a baseline is, and what a run uses it for.
+#[derive(Clone)]
+pub struct BaselineUse {
+    /// An absolute path.
+    pub file: PathBuf,
+    /// The paths on the command line.
+    pub named_paths: Vec<PathBuf>,
+    /// The ids of the clusters that it is for, if those are not all of the run's.
+    pub clusters: Option<HashSet<String>>,
+}
 
 pub struct Baseline {
     entries: Vec<Field<Entry>>,
     /// The folder from which the entries name their files.
     root: Root,
-    /// The paths on the command line.
-    named_paths: Vec<PathBuf>,
+    used: BaselineUse,
+}
+
+/// The new text of a baseline, and how it differs from the old.
+pub struct Update {
+    pub text: String,
+    /// The severity of each entry that was added.
+    pub added: Vec<Severity>,
+    pub dropped: usize,
 }
 
 impl Baseline {
-    /// A baseline without entries that will be stored at `path`, for a run on `named_paths`.
-    pub fn empty(path: &Path, named_paths: &[PathBuf]) -> Self {
+    pub fn empty(used: BaselineUse) -> Self {
         Self {
             entries: Vec::new(),
-            root: root_for(path, named_paths),
-            named_paths: named_paths.to_vec(),
+            root: root_for(&used.file, &used.named_paths),
+            used,
         }
     }
 
-    pub fn open(path: &Path, named_paths: &[PathBuf]) -> Result<Self> {
-        let path = paths::absolute(path);
-        if !path.exists() {
-            let name = paths::name(&path);
+    pub fn open(used: BaselineUse) -> Result<Self> {
+        if !used.file.exists() {
+            let name = paths::name(&used.file);
             bail!("the baseline {name} does not exist; `check --write-baseline {name}` makes it");
         }
-        Self::empty(&path, named_paths).with_entries_of(&paths::open(&path)?)
+        let file = paths::open(&used.file)?;
+        Self::empty(used).with_entries_of(&file)
     }
 
     /// The same baseline, with the entries of `file` in place of its own.
@@ -51,72 +72,167 @@ impl Baseline {
         })
     }
 
-    pub fn entry_count(&self) -> usize {
-        self.entries.len()
+    /// Moves the findings that it records to `baselined`.
+    pub fn apply(&self, results: &mut CheckResults) {
+        let mut recorded = self.records(results);
+        for part in results.parts.iter_mut().filter(|part| self.is_for(part)) {
+            let mut new_findings = Vec::new();
+            for finding in std::mem::take(&mut part.report.findings) {
+                let wanted = Record::all_of(&finding, part.cluster.as_ref(), &self.root);
+                let split = recorded.split(finding, &wanted, Needs::AsBad);
+                let split = split.explaining_new_part();
+                new_findings.extend(split.unmatched);
+                part.report.baselined.extend(split.matched);
+            }
+            part.report.replace_findings(new_findings);
+        }
     }
 
-    /// Moves the findings that it records to `baselined`. Returns the entries that matched none,
-    /// although the run would have found them.
-    pub fn apply(&self, results: &mut CheckResults) -> Vec<&Field<Entry>> {
-        let mut known = KnownFindings::default();
-        for entry in &self.entries {
-            known.add(entry.id.clone(), entry.severity);
-        }
-        for part in &mut results.parts {
-            let cluster = part.cluster.as_ref().map(|cluster| cluster.id);
-            let findings = std::mem::take(&mut part.report.findings);
-            let mut separated = known.separate(findings, cluster, &self.root);
-            part.report.replace_findings(separated.new);
-            part.report.baselined.append(&mut separated.known);
-        }
-
-        // A finding that has become more severe is reported itself, and its entry is not stale.
-        for (cluster, finding) in results.all_findings() {
-            for (id, _) in known::ids_of(finding, cluster, &self.root) {
-                known.take_any(&id);
-            }
-        }
-        let coverage = self.coverage(results);
+    /// The entries whose findings the run would have found, and did not.
+    pub fn unused_entries(&self, results: &CheckResults) -> Vec<UnusedEntry> {
+        let found = self.entries_for(results);
         let mut unused = Vec::new();
-        for entry in &self.entries {
-            if coverage.includes(entry) && known.take_any(&entry.id) {
-                unused.push(entry);
+        for (entry, state) in self.entries.iter().zip(self.states(&found, results)) {
+            if state == EntryState::NoLongerOccurs {
+                unused.push(entry.as_unused(&entry.at));
             }
         }
         unused
     }
 
-    /// The text of a baseline with these findings, and with the entries of this one that the run
-    /// says nothing about.
-    pub fn updated_text(&self, results: &CheckResults) -> Result<String> {
-        let mut entries = Vec::new();
-        let mut fingerprints = Fingerprints::new(&results.root);
-        let mut found = KnownFindings::default();
-        for (cluster, finding) in results.all_findings() {
-            let fingerprint = fingerprints.next(cluster, finding);
-            for (id, severity) in known::ids_of(finding, cluster, &self.root) {
-                found.add(id.clone(), severity);
-                entries.push(Entry {
-                    id,
-                    severity,
-                    fingerprint: fingerprint.clone(),
-                });
+    /// Records the run's findings, and keeps the entries that the run says nothing about.
+    pub fn rewritten(&self, results: &CheckResults) -> Result<Update> {
+        let mut entries = self.entries_for(results);
+        let states = self.states(&entries, results);
+
+        let mut recorded = self.records(results);
+        let mut added = Vec::new();
+        for entry in &entries {
+            let was_recorded = recorded.mark_match(&entry.record, Needs::AsBad);
+            if !was_recorded {
+                added.push(entry.record.severity);
             }
         }
+        entries.extend(self.entries_in_state(&states, &[EntryState::NotLookedFor]));
+        Ok(Update {
+            text: file::render(entries)?,
+            added,
+            dropped: count_dropped(&states),
+        })
+    }
 
-        let coverage = self.coverage(results);
+    /// Drops the entries that no longer occur, and adds none.
+    pub fn pruned(&self, results: &CheckResults) -> Result<Update> {
+        let states = self.states(&self.entries_for(results), results);
+        let kept = [EntryState::Occurs, EntryState::NotLookedFor];
+        Ok(Update {
+            text: file::render(self.entries_in_state(&states, &kept))?,
+            added: Vec::new(),
+            dropped: count_dropped(&states),
+        })
+    }
+
+    /// The findings outside every cluster may be in any baseline.
+    fn is_for(&self, part: &ReportPart) -> bool {
+        match (&self.used.clusters, part.cluster_id()) {
+            (Some(clusters), Some(id)) => clusters.contains(id),
+            _ => true,
+        }
+    }
+
+    /// The baseline of some clusters takes no finding from a file in another team's folder.
+    fn may_record(&self, part: &ReportPart, finding: &Finding) -> bool {
+        if part.cluster.is_some() || self.used.clusters.is_none() {
+            return self.is_for(part);
+        }
+        let file = paths::absolute(Path::new(&finding.at.file.name));
+        file.starts_with(paths::folder(&self.used.file))
+    }
+
+    /// The entries, in their order, to be looked up for the findings of a run.
+    fn records(&self, results: &CheckResults) -> Records {
+        let mut files_by_cluster = HashMap::new();
+        for cluster in results.parts.iter().flat_map(|part| &part.cluster) {
+            let files = matching::files_of(cluster, &self.root);
+            files_by_cluster.insert(cluster_name(cluster, &self.root), files);
+        }
+        let mut records = Records::default();
         for entry in &self.entries {
-            let is_replaced = found.take_any(&entry.id) || coverage.includes(entry);
-            if !is_replaced {
+            let files_in_use = files_by_cluster.get(&entry.record.id.cluster);
+            records.add(entry.record.clone(), files_in_use);
+        }
+        records
+    }
+
+    /// The entries that the findings of a run would get, those that a baseline took included.
+    fn entries_for(&self, results: &CheckResults) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        let mut fingerprints = Fingerprints::new(&results.root);
+        for part in &results.parts {
+            let cluster = part.cluster.as_ref();
+            let findings = part.report.baselined.iter().chain(&part.report.findings);
+            for finding in findings.filter(|finding| self.may_record(part, finding)) {
+                let fingerprint = fingerprints.next(cluster, finding);
+                for record in Record::all_of(finding, cluster, &self.root) {
+                    let fingerprint = fingerprint.clone();
+                    entries.push(Entry {
+                        record,
+                        fingerprint,
+                    });
+                }
+            }
+        }
+        entries
+    }
+
+    /// The state of each entry, given those that the run has `found`.
+    fn states(&self, found: &[Entry], results: &CheckResults) -> Vec<EntryState> {
+        // A finding that has become worse is reported as new, and its entry still occurs.
+        let mut recorded = self.records(results);
+        for entry in found {
+            recorded.mark_match(&entry.record, Needs::OnlyTheId);
+        }
+
+        let ids = self.entries.iter().map(|entry| &entry.record.id);
+        let extent = RunExtent::of(results, &self.used.named_paths, ids, &self.root);
+        let mut states = Vec::new();
+        for (position, entry) in self.entries.iter().enumerate() {
+            states.push(if recorded.is_matched(position) {
+                EntryState::Occurs
+            } else if extent.would_find(&entry.record.id) {
+                EntryState::NoLongerOccurs
+            } else {
+                EntryState::NotLookedFor
+            });
+        }
+        states
+    }
+
+    fn entries_in_state(&self, states: &[EntryState], wanted: &[EntryState]) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        for (entry, state) in self.entries.iter().zip(states) {
+            if wanted.contains(state) {
                 entries.push(entry.value.clone());
             }
         }
-        file::render(entries)
+        entries
     }
+}
 
-    fn coverage(&self, results: &CheckResults) -> Coverage<'_> {
-        Coverage::of(results, &self.named_paths, &self.entries, &self.root)
-    }
+/// What one run shows of an entry's finding.
+#[derive(Clone, Copy, PartialEq)]
+enum EntryState {
+    Occurs,
+    NoLongerOccurs,
+    /// Its cluster or its file was not in the run, or could not be read.
+    NotLookedFor,
+}
+
+fn count_dropped(states: &[EntryState]) -> usize {
+    let states = states.iter();
+    states
+        .filter(|&&state| state == EntryState::NoLongerOccurs)
+        .count()
 }
 
 /// The top of the repository. Outside one, it is the baseline's folder if that holds the inputs,
@@ -128,8 +244,7 @@ fn root_for(baseline: &Path, named_paths: &[PathBuf]) -> Root {
     if let Some(root) = Root::of_repository(first_input) {
         return root;
     }
-    let baseline = paths::absolute(baseline);
-    let folder = paths::folder(&baseline);
+    let folder = paths::folder(baseline);
     if paths::absolute(first_input).starts_with(folder) {
         return Root::at(folder);
     }

@@ -1,23 +1,19 @@
 //! Finds each cluster of one run in the other.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Side;
-use crate::changes::Root;
+use super::ComparedRun;
+use crate::changes::finding_id::cluster_name;
 use crate::cluster::identity::{Identity, file_of};
+use crate::source::Root;
 
-/// Two parts of the reports that are about the same cluster, or about the files outside all of them.
-pub struct Pair {
-    /// The position of the part in the earlier run.
-    pub old: usize,
-    pub new: usize,
-    /// The folders from which their files have the same names.
-    pub old_root: Root,
-    pub new_root: Root,
+/// The positions that one cluster's part has in the two runs.
+pub struct SameCluster {
+    pub old_part: usize,
+    pub new_part: usize,
 }
 
 pub struct ClusterChange {
@@ -45,65 +41,62 @@ pub enum ClusterChangeKind {
 }
 
 #[derive(Default)]
-pub struct Matching {
-    pub pairs: Vec<Pair>,
+pub struct MatchedClusters {
+    /// The files outside every cluster count as one of these.
+    pub same_clusters: Vec<SameCluster>,
     pub changes: Vec<ClusterChange>,
 }
 
 /// A cluster that was checked, with the position of its part.
 #[derive(Clone, Copy)]
-struct Checked<'a> {
+struct CheckedCluster<'a> {
     part: usize,
     identity: &'a Identity<'a>,
 }
 
-pub fn pair_up(old: &Side, new: &Side) -> Matching {
-    let mut matching = Matching::default();
-    let at_same_place = |old_part, new_part| Pair {
-        old: old_part,
-        new: new_part,
-        old_root: old.root.clone(),
-        new_root: new.root.clone(),
-    };
+pub fn match_clusters(old: &ComparedRun, new: &ComparedRun) -> MatchedClusters {
+    let mut matched = MatchedClusters::default();
 
     let mut old_by_id = HashMap::new();
     for cluster in checked_clusters(old) {
-        old_by_id.insert(old.root.name_of(cluster.identity.id), cluster);
+        old_by_id.insert(cluster_name(cluster.identity, &old.root), cluster);
     }
     let mut only_in_new = Vec::new();
     for cluster in checked_clusters(new) {
-        match old_by_id.remove(&new.root.name_of(cluster.identity.id)) {
-            Some(earlier) => matching
-                .pairs
-                .push(at_same_place(earlier.part, cluster.part)),
+        match old_by_id.remove(&cluster_name(cluster.identity, &new.root)) {
+            Some(earlier) => matched.add_same(earlier.part, cluster.part),
             None => only_in_new.push(cluster),
         }
     }
     let mut only_in_old: Vec<_> = old_by_id.into_values().collect();
     only_in_old.sort_by_key(|cluster| cluster.part);
 
-    matching.pair_moved_clusters(&mut only_in_old, &mut only_in_new);
-    matching.add_unpaired(&only_in_old, &only_in_new, old, new);
+    matched.pair_moved_clusters(&mut only_in_old, &mut only_in_new);
+    matched.add_unpaired(&only_in_old, &only_in_new, old, new);
 
     if let Some(old_part) = part_of_other_files(old)
         && let Some(new_part) = part_of_other_files(new)
     {
-        matching.pairs.push(at_same_place(old_part, new_part));
+        matched.add_same(old_part, new_part);
     }
-    matching.changes.sort_by_key(|change| change.kind);
-    matching
+    matched.changes.sort_by_key(|change| change.kind);
+    matched
 }
 
-impl Matching {
+impl MatchedClusters {
+    fn add_same(&mut self, old_part: usize, new_part: usize) {
+        self.same_clusters.push(SameCluster { old_part, new_part });
+    }
+
     /// A renamed folder would otherwise make every old finding of its cluster a new one.
     fn pair_moved_clusters(
         &mut self,
-        only_in_old: &mut Vec<Checked>,
-        only_in_new: &mut Vec<Checked>,
+        only_in_old: &mut Vec<CheckedCluster>,
+        only_in_new: &mut Vec<CheckedCluster>,
     ) {
         let old_by_name = by_unique_name(only_in_old);
         let new_by_name = by_unique_name(only_in_new);
-        let is_moved = |cluster: &Checked| {
+        let is_moved = |cluster: &CheckedCluster| {
             let name = &*cluster.identity.name;
             old_by_name.contains_key(name) && new_by_name.contains_key(name)
         };
@@ -112,12 +105,7 @@ impl Matching {
             let Some(earlier) = old_by_name.get(&*later.identity.name) else {
                 continue;
             };
-            self.pairs.push(Pair {
-                old: earlier.part,
-                new: later.part,
-                old_root: Root::at(Path::new(earlier.identity.id)),
-                new_root: Root::at(Path::new(later.identity.id)),
-            });
+            self.add_same(earlier.part, later.part);
             self.changes.push(ClusterChange {
                 old_id: Some(earlier.identity.id.to_owned()),
                 ..later.change(ClusterChangeKind::Moved)
@@ -127,10 +115,10 @@ impl Matching {
 
     fn add_unpaired(
         &mut self,
-        only_in_old: &[Checked],
-        only_in_new: &[Checked],
-        old: &Side,
-        new: &Side,
+        only_in_old: &[CheckedCluster],
+        only_in_new: &[CheckedCluster],
+        old: &ComparedRun,
+        new: &ComparedRun,
     ) {
         let unread_before = unread_clusters(old);
         let unread_now = unread_clusters(new);
@@ -154,16 +142,16 @@ impl Matching {
         self.add_unread(new, old, ClusterChangeKind::Added);
     }
 
-    /// Adds the clusters that `side` could not read, and that `other` does not have at all.
-    fn add_unread(&mut self, side: &Side, other: &Side, kind: ClusterChangeKind) {
+    /// Adds the clusters that `run` could not read, and that `other` does not have at all.
+    fn add_unread(&mut self, run: &ComparedRun, other: &ComparedRun, kind: ClusterChangeKind) {
         let mut in_other = unread_clusters(other);
         for cluster in checked_clusters(other) {
-            let id = other.root.name_of(cluster.identity.id);
+            let id = cluster_name(cluster.identity, &other.root);
             in_other.insert(file_of(&id).to_owned());
             in_other.insert(id);
         }
-        for id in &side.results.unread_clusters {
-            if !in_other.contains(&side.root.name_of(id)) {
+        for id in &run.results.unread_clusters {
+            if !in_other.contains(&run.root.name_of(id)) {
                 self.changes.push(ClusterChange {
                     kind,
                     id: id.clone(),
@@ -175,7 +163,7 @@ impl Matching {
     }
 }
 
-impl Checked<'_> {
+impl CheckedCluster<'_> {
     fn change(&self, kind: ClusterChangeKind) -> ClusterChange {
         ClusterChange {
             kind,
@@ -186,22 +174,22 @@ impl Checked<'_> {
     }
 }
 
-fn checked_clusters<'a>(side: &'a Side) -> Vec<Checked<'a>> {
+fn checked_clusters<'a>(run: &'a ComparedRun) -> Vec<CheckedCluster<'a>> {
     let mut clusters = Vec::new();
-    for (part, report) in side.results.parts.iter().enumerate() {
+    for (part, report) in run.results.parts.iter().enumerate() {
         if let Some(identity) = &report.cluster {
-            clusters.push(Checked { part, identity });
+            clusters.push(CheckedCluster { part, identity });
         }
     }
     clusters
 }
 
-fn part_of_other_files(side: &Side) -> Option<usize> {
-    let mut parts = side.results.parts.iter();
+fn part_of_other_files(run: &ComparedRun) -> Option<usize> {
+    let mut parts = run.results.parts.iter();
     parts.position(|part| part.cluster.is_none())
 }
 
-fn by_unique_name<'a>(clusters: &[Checked<'a>]) -> HashMap<&'a str, Checked<'a>> {
+fn by_unique_name<'a>(clusters: &[CheckedCluster<'a>]) -> HashMap<&'a str, CheckedCluster<'a>> {
     let mut by_name = HashMap::new();
     let mut repeated = HashSet::from([""]);
     for &cluster in clusters {
@@ -214,10 +202,10 @@ fn by_unique_name<'a>(clusters: &[Checked<'a>]) -> HashMap<&'a str, Checked<'a>>
     by_name
 }
 
-/// Their names from the side's root.
-fn unread_clusters(side: &Side) -> HashSet<String> {
-    let ids = side.results.unread_clusters.iter();
-    ids.map(|id| side.root.name_of(id)).collect()
+/// Their names from the run's root.
+fn unread_clusters(run: &ComparedRun) -> HashSet<String> {
+    let ids = run.results.unread_clusters.iter();
+    ids.map(|id| run.root.name_of(id)).collect()
 }
 
 /// A file that does not parse stands for all the clusters in it.

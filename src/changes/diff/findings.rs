@@ -4,164 +4,220 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::{FlowChange, FlowChangeKind};
-use crate::changes::Root;
-use crate::changes::known::{self, KnownFindings};
-use crate::checks::FindingsAndGaps;
+use crate::changes::matching::{self, Needs, Record, Records, Split};
 use crate::checks::tracked_flows::flow_id;
-use crate::cluster::identity::Identity;
-use crate::diagnostic::prose::group_by_key;
+use crate::checks::{Ignored, ReportPart};
 use crate::diagnostic::{Finding, Gap, Severity, gap};
+use crate::source::Root;
 
-/// The report on a cluster, or on the files outside every cluster, in one of the runs.
-pub struct Scope<'a> {
-    cluster: Option<&'a str>,
-    report: &'a mut FindingsAndGaps,
-    root: &'a Root,
-}
-
-/// A finding of the earlier run that the later one does not report.
-pub struct Resolved {
+/// A finding that changed, other than by being new.
+pub struct FindingChange {
+    pub kind: FindingChangeKind,
+    /// An ignored one is that of the later run. Any other is that of the earlier run.
     pub finding: Finding,
-    /// It is set if the fault is still there, and an `ignore` entry now hides it.
-    pub ignored_because: Option<Arc<str>>,
 }
 
-pub struct Outcome {
-    pub resolved: Vec<Resolved>,
+/// In the order in which reports show them.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FindingChangeKind {
+    /// An `ignore` entry with this reason hides it. It was reported before, or was not there.
+    NewlyIgnored(Arc<str>),
+    LessSevere,
+    /// Its file is gone or cannot be read, or its flows have lost their verdicts.
+    NoLongerChecked,
+    Resolved,
+}
+
+/// The report on one cluster, or on the files outside every cluster, in one of the two runs.
+pub struct Version<'a, 'p> {
+    pub part: &'a ReportPart<'p>,
+    pub root: &'a Root,
+}
+
+#[derive(Default)]
+pub struct ComparedFindings {
+    pub new: Vec<Finding>,
+    pub changed: Vec<FindingChange>,
     /// How many errors and warnings both runs have.
     pub unchanged_faults: usize,
 }
 
-impl<'a> Scope<'a> {
-    pub fn of(
-        cluster: &Option<Identity<'a>>,
-        report: &'a mut FindingsAndGaps,
-        root: &'a Root,
-    ) -> Self {
-        Self {
-            cluster: cluster.as_ref().map(|cluster| cluster.id),
-            report,
-            root,
-        }
-    }
+pub fn compare(old: &Version, new: &Version, flow_changes: &[FlowChange]) -> ComparedFindings {
+    let mut compared = ComparedFindings::default();
+    compared.add_new(old, new);
+    compared.add_newly_ignored(old, new);
+    compared.add_no_longer_reported(old, new, flow_changes);
+    compared
+}
 
-    /// Among these, a finding is known only if it has not become more severe.
-    fn known_findings(&self) -> KnownFindings {
-        let mut known = KnownFindings::default();
-        for finding in &self.report.findings {
-            for (id, severity) in known::ids_of(finding, self.cluster, self.root) {
-                known.add(id, severity);
+impl ComparedFindings {
+    fn add_new(&mut self, old: &Version, new: &Version) {
+        let mut in_old = old.records_for(new, old.findings());
+        for finding in new.findings() {
+            let split = new.look_up(finding.clone(), &mut in_old, Needs::AsBad);
+            let Split { matched, unmatched } = split.explaining_new_part();
+            self.new.extend(unmatched);
+            if matched.is_some_and(|finding| finding.severity != Severity::Note) {
+                self.unchanged_faults += 1;
             }
         }
-        known
     }
 
-    /// An error that has become a warning is still there, so the severity does not count here.
-    fn still_present<'f>(&self, findings: impl IntoIterator<Item = &'f Finding>) -> KnownFindings {
-        let mut known = KnownFindings::default();
-        for finding in findings {
-            for (id, _) in known::ids_of(finding, self.cluster, self.root) {
-                known.add(id, Severity::Error);
+    fn add_newly_ignored(&mut self, old: &Version, new: &Version) {
+        let mut ignored_before = old.records_for(new, old.ignored_findings());
+        for ignored in &new.part.report.ignored {
+            if let Some(finding) = ignored.finding() {
+                let split = new.look_up(finding.clone(), &mut ignored_before, Needs::AsBad);
+                let reason = Arc::clone(&ignored.reason);
+                self.add(FindingChangeKind::NewlyIgnored(reason), split.unmatched);
             }
         }
-        known
     }
 
-    fn id_of(&self, gap: &Gap) -> (&'static str, Option<String>) {
+    /// Each step takes out the part of an old finding that it explains, and passes on the rest.
+    fn add_no_longer_reported(
+        &mut self,
+        old: &Version,
+        new: &Version,
+        flow_changes: &[FlowChange],
+    ) {
+        let mut in_new = new.records_for(old, new.findings());
+        let mut not_as_before = Vec::new();
+        for finding in old.findings() {
+            let split = old.look_up(finding.clone(), &mut in_new, Needs::AsSevere);
+            not_as_before.extend(split.unmatched);
+        }
+        if not_as_before.is_empty() {
+            return;
+        }
+
+        let mut ignored_now = new.records_for(old, new.ignored_findings());
+        let out_of_sight = OutOfSight::of(old, new, flow_changes);
+        for finding in not_as_before {
+            let split = old.look_up(finding, &mut in_new, Needs::OnlyTheId);
+            self.add(FindingChangeKind::LessSevere, split.matched);
+            let Some(not_reported) = split.unmatched else {
+                continue;
+            };
+            let split = old.look_up(not_reported, &mut ignored_now, Needs::OnlyTheId);
+            let Some(not_found) = split.unmatched else {
+                continue;
+            };
+            let split = out_of_sight.split(not_found, old.root);
+            self.add(FindingChangeKind::NoLongerChecked, split.matched);
+            self.add(FindingChangeKind::Resolved, split.unmatched);
+        }
+    }
+
+    fn add(&mut self, kind: FindingChangeKind, finding: Option<Finding>) {
+        if let Some(finding) = finding {
+            self.changed.push(FindingChange { kind, finding });
+        }
+    }
+}
+
+impl Version<'_, '_> {
+    fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.part.report.findings.iter()
+    }
+
+    fn ignored_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.part.report.ignored.iter().filter_map(Ignored::finding)
+    }
+
+    /// `None` for the files outside every cluster.
+    fn files(&self) -> Option<HashSet<String>> {
+        Some(matching::files_of(self.part.cluster.as_ref()?, self.root))
+    }
+
+    /// The cluster is left out of the ids, as it is the same in both runs even if it has moved.
+    fn records_of(&self, finding: &Finding) -> Vec<Record> {
+        let mut records = Record::all_of(finding, self.part.cluster.as_ref(), self.root);
+        for record in &mut records {
+            record.id.cluster.clear();
+        }
+        records
+    }
+
+    /// Some of this version's findings, for those of `other` to be looked up among.
+    fn records_for<'f>(
+        &self,
+        other: &Version,
+        findings: impl Iterator<Item = &'f Finding>,
+    ) -> Records {
+        let files_in_use = other.files();
+        let mut records = Records::default();
+        for record in findings.flat_map(|finding| self.records_of(finding)) {
+            records.add(record, files_in_use.as_ref());
+        }
+        records
+    }
+
+    fn look_up(&self, finding: Finding, among: &mut Records, needs: Needs) -> Split {
+        let wanted = self.records_of(&finding);
+        among.split(finding, &wanted, needs)
+    }
+
+    fn id_of_gap(&self, gap: &Gap) -> (&'static str, Option<String>) {
         let file = gap.file.as_ref().map(|file| self.root.name_of(file));
         (gap.kind.id, file)
     }
 }
 
-/// Leaves only the new findings in `new`.
-pub fn compare(old: &mut Scope, new: &mut Scope, flow_changes: &[FlowChange]) -> Outcome {
-    let mut in_old = old.known_findings();
-    let resolved = resolved_findings(old, new, flow_changes);
-
-    let findings = std::mem::take(&mut new.report.findings);
-    let separated = in_old.separate(findings, new.cluster, new.root);
-    new.report.replace_findings(separated.new);
-    let unchanged = separated.known.iter();
-    Outcome {
-        resolved,
-        unchanged_faults: unchanged.filter(|it| it.severity != Severity::Note).count(),
-    }
+/// What the earlier run could judge, and the later one cannot. To delete the file that shows a
+/// fault does not mend the fault.
+struct OutOfSight {
+    files: HashSet<String>,
+    flows: HashSet<String>,
 }
 
-fn resolved_findings(old: &mut Scope, new: &Scope, flow_changes: &[FlowChange]) -> Vec<Resolved> {
-    let findings = std::mem::take(&mut old.report.findings);
-    let mut in_new = new.still_present(&new.report.findings);
-    let mut gone = in_new.separate(findings, old.cluster, old.root).new;
-    let mut resolved = Vec::new();
-    if gone.is_empty() {
-        return resolved;
-    }
-
-    let ignored = new.report.ignored.iter();
-    let by_reason = ignored.filter_map(|each| Some((&each.reason, each.finding()?)));
-    for (reason, ignored_findings) in group_by_key(by_reason) {
-        let mut now_ignored = new.still_present(ignored_findings);
-        let separated = now_ignored.separate(gone, old.cluster, old.root);
-        gone = separated.new;
-        for finding in separated.known {
-            resolved.push(Resolved {
-                finding,
-                ignored_because: Some(Arc::clone(reason)),
-            });
+impl OutOfSight {
+    fn of(old: &Version, new: &Version, flow_changes: &[FlowChange]) -> Self {
+        let mut files = old.files().unwrap_or_default();
+        let files_in_use = new.files().unwrap_or_default();
+        files.retain(|file| !files_in_use.contains(file));
+        for gap in &new.part.report.not_checked {
+            files.extend(gap.file.as_ref().map(|file| new.root.name_of(file)));
         }
-    }
 
-    let undecided = flows_without_verdict(flow_changes);
-    for finding in gone {
-        if let Some(finding) = without_flows(finding, &undecided) {
-            resolved.push(Resolved {
-                finding,
-                ignored_because: None,
-            });
+        let mut flows = HashSet::new();
+        for change in flow_changes {
+            if change.kind == FlowChangeKind::LostVerdict {
+                flows.insert(flow_id(&change.flow));
+            }
         }
+        Self { files, flows }
     }
-    resolved
+
+    /// The part of the finding that is out of sight is the matched one.
+    fn split(&self, finding: Finding, root: &Root) -> Split {
+        if self.files.contains(&root.name_of(&finding.at.file.name)) {
+            return Split::of(finding, &[true]);
+        }
+        let mut are_out_of_sight = Vec::new();
+        for item in &finding.tracked_items {
+            let flow = item.flow.as_ref();
+            are_out_of_sight.push(flow.is_some_and(|flow| self.flows.contains(flow)));
+        }
+        Split::of(finding, &are_out_of_sight)
+    }
 }
 
-fn flows_without_verdict(flow_changes: &[FlowChange]) -> HashSet<String> {
-    let changes = flow_changes.iter();
-    changes
-        .filter(|change| change.kind == FlowChangeKind::LostVerdict)
-        .map(|change| flow_id(&change.flow))
-        .collect()
-}
-
-/// To delete the export that denies a flow does not mend the flow. Returns `None` if no flow is left.
-fn without_flows(finding: Finding, flows: &HashSet<String>) -> Option<Finding> {
-    let mut kept = finding.tracked_items.clone();
-    kept.retain(|item| item.flow.as_ref().is_none_or(|flow| !flows.contains(flow)));
-    if kept.len() == finding.tracked_items.len() {
-        return Some(finding);
+/// The gaps of each kind, and about each file, of which the cluster now has more than it had.
+pub fn new_gaps(old: &Version, new: &Version) -> Vec<Gap> {
+    let mut growth = HashMap::<_, isize>::new();
+    for gap in &new.part.report.not_checked {
+        *growth.entry(new.id_of_gap(gap)).or_default() += 1;
     }
-    if kept.is_empty() {
-        return None;
-    }
-    Some(finding.with_only(kept))
-}
-
-/// A gap is new if the cluster now has more of its kind, about the same file, than it had.
-pub fn keep_new_gaps(old: &Scope, new: &mut Scope) {
-    let mut unmatched = HashMap::<_, usize>::new();
-    for gap in &old.report.not_checked {
-        *unmatched.entry(old.id_of(gap)).or_default() += 1;
+    for gap in &old.part.report.not_checked {
+        *growth.entry(old.id_of_gap(gap)).or_default() -= 1;
     }
 
-    // Of several gaps of one kind, those that read as before are taken for the old ones.
-    let old_reasons: HashSet<_> = old.report.not_checked.iter().map(|gap| &gap.why).collect();
-    let mut gaps = std::mem::take(&mut new.report.not_checked);
-    gaps.sort_by_key(|gap| !old_reasons.contains(&gap.why));
-
-    for gap in gaps {
+    let mut gaps = new.part.report.not_checked.clone();
+    gaps.retain(|gap| {
+        let has_grown = growth.get(&new.id_of_gap(gap)).is_some_and(|&by| by > 0);
         // This one counts the findings that a report has no room for, and is worked out again.
-        let is_count = *gap.kind == gap::FURTHER_FINDINGS;
-        match unmatched.get_mut(&new.id_of(&gap)) {
-            Some(count) if *count > 0 && !is_count => *count -= 1,
-            _ => new.report.not_checked.push(gap),
-        }
-    }
+        has_grown || *gap.kind == gap::FURTHER_FINDINGS
+    });
+    gaps
 }

@@ -20,8 +20,8 @@ pub struct FlowChange {
     pub allowed_by: Option<String>,
 }
 
-// In the order in which reports show them. The doc comments appear in the JSON schema.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+// The doc comments appear in the JSON schema.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum FlowChangeKind {
     /// It is denied, and was not.
@@ -32,6 +32,16 @@ pub enum FlowChangeKind {
     NewlyNeeded,
     /// It was denied, and is allowed.
     Mended,
+}
+
+impl FlowChangeKind {
+    /// In the order in which reports show them.
+    pub const ALL: [Self; 4] = [
+        Self::Broken,
+        Self::LostVerdict,
+        Self::NewlyNeeded,
+        Self::Mended,
+    ];
 }
 
 pub fn compare(old: &[JudgedFlow], new: &[JudgedFlow]) -> Vec<FlowChange> {

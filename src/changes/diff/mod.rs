@@ -4,19 +4,18 @@ mod clusters;
 mod findings;
 mod flows;
 
-use clusters::Pair;
 pub use clusters::{ClusterChange, ClusterChangeKind};
-pub use findings::Resolved;
-use findings::Scope;
+use findings::Version;
+pub use findings::{FindingChange, FindingChangeKind};
 pub use flows::{FlowChange, FlowChangeKind};
 
-use super::Root;
-use crate::checks::{CheckResults, ReportPart, Threshold};
+use crate::checks::{CheckResults, Threshold};
+use crate::source::Root;
 
-/// One of the two runs.
-pub struct Side<'a> {
+/// One of the two runs that are compared.
+pub struct ComparedRun<'a> {
     pub results: CheckResults<'a>,
-    /// Files that have the same name from the two sides' roots are the same file.
+    /// Files that have the same name from the two runs' roots are the same file.
     pub root: Root,
 }
 
@@ -24,9 +23,9 @@ pub struct Side<'a> {
 pub struct Changes<'a> {
     /// The later run, with only the findings and the gaps that the earlier one did not have.
     pub new: CheckResults<'a>,
-    /// The numbers in this and in `flows` are the positions of the clusters' parts in `new`.
-    pub resolved: Vec<(usize, Resolved)>,
-    pub flows: Vec<(usize, FlowChange)>,
+    /// What else changed in the clusters that both runs have.
+    pub in_clusters: Vec<ChangesInCluster>,
+    /// The clusters that appear, disappear or move.
     pub clusters: Vec<ClusterChange>,
     /// How many errors and warnings both runs have.
     pub unchanged_faults: usize,
@@ -34,59 +33,79 @@ pub struct Changes<'a> {
     pub files_outside_git: Vec<String>,
 }
 
+/// The files outside every cluster have one of these too.
+pub struct ChangesInCluster {
+    /// The position of its part in [`Changes::new`].
+    pub part: usize,
+    pub findings: Vec<FindingChange>,
+    pub flows: Vec<FlowChange>,
+}
+
 impl<'a> Changes<'a> {
-    pub fn between(old: &mut Side, mut new: Side<'a>) -> Self {
+    pub fn between(old: &ComparedRun, mut new: ComparedRun<'a>) -> Self {
         let mut changes = Self::default();
-        let matching = clusters::pair_up(old, &new);
-        for pair in &matching.pairs {
-            if let Some(old_part) = old.results.parts.get_mut(pair.old)
-                && let Some(new_part) = new.results.parts.get_mut(pair.new)
-            {
-                changes.compare(old_part, new_part, pair);
+        let matched = clusters::match_clusters(old, &new);
+        for same in &matched.same_clusters {
+            let old_part = &old.results.parts[same.old_part];
+            let new_part = &mut new.results.parts[same.new_part];
+            let flows = flows::compare(&old_part.judged_flows, &new_part.judged_flows);
+
+            let before = Version {
+                part: old_part,
+                root: &old.root,
+            };
+            let after = Version {
+                part: new_part,
+                root: &new.root,
+            };
+            let compared = findings::compare(&before, &after, &flows);
+            new_part.report.not_checked = findings::new_gaps(&before, &after);
+            new_part.report.replace_findings(compared.new);
+
+            changes.unchanged_faults += compared.unchanged_faults;
+            if !compared.changed.is_empty() || !flows.is_empty() {
+                changes.in_clusters.push(ChangesInCluster {
+                    part: same.new_part,
+                    findings: compared.changed,
+                    flows,
+                });
             }
         }
-        changes.clusters = matching.changes;
+        changes.clusters = matched.changes;
         changes.new = new.results;
-        changes.new.failures.append(&mut old.results.failures);
+        changes
+            .new
+            .failures
+            .extend_from_slice(&old.results.failures);
         changes
     }
 
     /// With `--fail-on unchecked`, a new gap fails too, and so does a flow that loses its verdict.
     pub fn fails(&self, threshold: Threshold) -> bool {
-        let mut flows = self.flows.iter();
-        let loses_verdict = flows.any(|(_, change)| change.kind == FlowChangeKind::LostVerdict);
+        let loses_verdict = self.has_flow(FlowChangeKind::LostVerdict);
         self.new.fails(threshold) || (threshold == Threshold::Unchecked && loses_verdict)
     }
 
-    /// A finding that is only ignored does not count.
+    pub fn has_flow(&self, kind: FlowChangeKind) -> bool {
+        let mut flows = self.in_clusters.iter().flat_map(|cluster| &cluster.flows);
+        flows.any(|change| change.kind == kind)
+    }
+
+    pub fn changed_findings(&self) -> impl Iterator<Item = &FindingChange> {
+        self.in_clusters
+            .iter()
+            .flat_map(|cluster| &cluster.findings)
+    }
+
     pub fn resolved_count(&self) -> usize {
-        let all = self.resolved.iter();
-        all.filter(|(_, each)| each.ignored_because.is_none())
+        let all = self.changed_findings();
+        all.filter(|change| change.kind == FindingChangeKind::Resolved)
             .count()
     }
 
     pub fn is_empty(&self) -> bool {
         self.new.parts.iter().all(|part| part.report.is_empty())
-            && self.resolved.is_empty()
-            && self.flows.is_empty()
+            && self.in_clusters.is_empty()
             && self.clusters.is_empty()
-    }
-
-    /// Records what differs in one cluster, and leaves only what is new in `new`.
-    fn compare(&mut self, old: &mut ReportPart, new: &mut ReportPart, pair: &Pair) {
-        let mut old_scope = Scope::of(&old.cluster, &mut old.report, &pair.old_root);
-        let mut new_scope = Scope::of(&new.cluster, &mut new.report, &pair.new_root);
-        let flow_changes = flows::compare(&old.judged_flows, &new.judged_flows);
-
-        findings::keep_new_gaps(&old_scope, &mut new_scope);
-        let outcome = findings::compare(&mut old_scope, &mut new_scope, &flow_changes);
-
-        self.unchanged_faults += outcome.unchanged_faults;
-        for resolved in outcome.resolved {
-            self.resolved.push((pair.new, resolved));
-        }
-        for change in flow_changes {
-            self.flows.push((pair.new, change));
-        }
     }
 }

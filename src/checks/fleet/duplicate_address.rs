@@ -25,8 +25,8 @@ Give each cluster its own addresses. If the clusters are in networks that are no
     run: Run::Fleet(run),
 };
 
-/// The clusters that use each address. Two are enough to name another one to every user.
-pub type Addresses<'a> = HashMap<IpAddr, Vec<(&'a Cluster, UsedAddress)>>;
+/// The first cluster that uses each address. Every later one gets the note.
+pub type Addresses<'a> = HashMap<IpAddr, (&'a Cluster, UsedAddress)>;
 
 pub struct UsedAddress {
     address: IpAddr,
@@ -42,11 +42,7 @@ pub fn gather(clusters: &[Cluster]) -> Addresses<'_> {
     let mut addresses = Addresses::new();
     for cluster in clusters {
         for used in used_by(cluster) {
-            let users = addresses.entry(used.address).or_default();
-            let is_another = |(other, _): &(&Cluster, _)| !are_same_or_copies(other, cluster);
-            if users.len() < 2 && users.iter().all(is_another) {
-                users.push((cluster, used));
-            }
+            addresses.entry(used.address).or_insert((cluster, used));
         }
     }
     addresses
@@ -56,11 +52,12 @@ fn run(cluster: &Cluster, fleet: &Fleet) -> Option<Finding> {
     let mut first_clash = None;
     let mut items = Vec::new();
     for own in used_by(cluster) {
-        let mut users = fleet.addresses.get(&own.address).into_iter().flatten();
-        let Some((other, theirs)) = users.find(|(other, _)| !are_same_or_copies(other, cluster))
-        else {
+        let Some((other, theirs)) = fleet.addresses.get(&own.address) else {
             continue;
         };
+        if are_same_or_copies(other, cluster) {
+            continue;
+        }
         let line = format!(
             "{}: {} here, and {} in {}",
             own.address,
@@ -161,10 +158,10 @@ mod tests {
 
         let findings = findings_by_cluster(&CHECK, &clusters);
 
-        assert_eq!(counts(&CHECK, &clusters), [1, 1, 0]);
-        assert_eq!(findings[0][0].at.path, "platform.vsphere.ingressVIPs[0]");
+        assert_eq!(counts(&CHECK, &clusters), [0, 1, 0]);
+        assert_eq!(findings[1][0].at.path, "platform.vsphere.apiVIPs[0]");
         assert_eq!(
-            findings[0][0].items,
+            findings[1][0].items,
             ["192.168.10.6: a virtual IP here, and a virtual IP in install-config.yaml"]
         );
     }
@@ -177,7 +174,7 @@ mod tests {
             cluster("b", &format!("{{vsphere: {{hosts: [{host}]}}}}")),
         ];
 
-        assert_eq!(counts(&CHECK, &clusters), [1, 1]);
+        assert_eq!(counts(&CHECK, &clusters), [0, 1]);
     }
 
     #[test]
@@ -186,7 +183,7 @@ mod tests {
         let third = with_vips("b", "192.168.10.5", "192.168.10.7");
 
         assert_eq!(counts(&CHECK, &[copy(), copy()]), [0, 0]);
-        assert_eq!(counts(&CHECK, &[copy(), copy(), third]), [1, 1, 1]);
+        assert_eq!(counts(&CHECK, &[copy(), copy(), third]), [0, 0, 1]);
     }
 
     #[test]

@@ -6,6 +6,7 @@ use super::{Fleet, are_same_or_copies};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
+use crate::diagnostic::prose::{self, quote};
 use crate::formats::install_config::PlatformFields;
 use crate::project::Cluster;
 use crate::source::Field;
@@ -71,11 +72,17 @@ fn run(cluster: &Cluster, fleet: &Fleet) -> Option<Finding> {
     claims.iter().find_map(|own| check_claim(own, fleet))
 }
 
-/// Of two ranges that overlap, one holds the other. The smaller one gets the note.
+/// Of two ranges that overlap, one holds the other. The smaller one gets the note, or else the later.
 fn check_claim(own: &Claim, fleet: &Fleet) -> Option<Finding> {
     let enclosing_ranges = std::iter::successors(Some(own.range.trunc()), IpNet::supernet);
     let others = enclosing_ranges.filter_map(|range| fleet.node_ranges.get(&range));
+    let mut is_past_own_network = false;
     for other in others.flatten() {
+        let is_same_range = other.range.trunc() == own.range.trunc();
+        is_past_own_network |= is_same_range && other.network == own.network;
+        if is_same_range && is_past_own_network {
+            continue;
+        }
         if are_same_or_copies(own.cluster, other.cluster) {
             continue;
         }
@@ -88,7 +95,12 @@ fn check_claim(own: &Claim, fleet: &Fleet) -> Option<Finding> {
             other.cluster.identity().id
         );
         let help = "give each network a range of its own, unless the two are not connected";
-        let finding = Finding::note(&own.range.at, message, help);
+        let mut finding = Finding::note(&own.range.at, message, help);
+        finding.details.push(format!(
+            "These nodes are {}, and those are {}.",
+            own.network.describe(),
+            other.network.describe()
+        ));
         return Some(finding.related(&other.range.at, "the other cluster's range"));
     }
     None
@@ -187,6 +199,18 @@ impl<'a> NodeNetwork<'a> {
         }
     }
 
+    fn describe(&self) -> String {
+        let quoted = |names: &BTreeSet<&str>| prose::and(names.iter().map(|name| quote(name)));
+        match self {
+            Self::Unnamed => "on premises".to_owned(),
+            Self::PortGroups(names) => format!("in the port group {}", quoted(names)),
+            Self::NutanixSubnets(ids) => format!("in the subnet {}", quoted(ids)),
+            Self::Aws => "on AWS".to_owned(),
+            Self::Gcp(project, name) => format!("in the VPC {} of {}", quote(name), quote(project)),
+            Self::Azure(name) => format!("in the VNet {}", quote(name)),
+        }
+    }
+
     fn is_on_premises(&self) -> bool {
         matches!(
             self,
@@ -259,7 +283,7 @@ mod tests {
             (in_vpc("one", "Internal"), in_vpc("two", "Internal")),
             (in_vpc("one", "Internal"), ON_PREMISES.to_owned()),
         ] {
-            assert_eq!(notes_for_one_range(&first, &second), [1, 1], "{second}");
+            assert_eq!(notes_for_one_range(&first, &second), [0, 1], "{second}");
         }
     }
 

@@ -90,7 +90,7 @@ fn check_firewall(
         .iter()
         .map(|result| tracked_flows::undecided_by("firewall", &result.flow));
     let finding = Finding::error(at, message, help).with_items(describe(&undecided));
-    Some(finding.tracking(tracked.collect()))
+    Some(finding.tracking(tracked))
 }
 
 /// A flow to DNS servers whose addresses no file has is only a row for the firewall's owners.

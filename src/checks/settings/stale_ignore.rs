@@ -21,12 +21,19 @@ fn run(entry: &Field<Ignore>) -> Finding {
             unknown_rule(&entry.at, rule)
         }
         IgnoreTarget::Gap { what } if !is_gap_id(what) => unknown_gap(&entry.at, what),
-        IgnoreTarget::Rule { rule: id, .. } | IgnoreTarget::Gap { what: id } => Finding::note(
-            &entry.at,
-            format!("this entry for {} matches nothing", quote(id)),
-            "remove it, so that it cannot hide a fault later",
-        ),
+        _ => matches_nothing(entry),
     }
+}
+
+fn matches_nothing(entry: &Field<Ignore>) -> Finding {
+    let message = format!("this entry for {} matches nothing", quote(entry.id()));
+    let help = if entry.is_for_all_clusters() {
+        "remove it, so that it cannot hide a fault later"
+    } else {
+        "see that `cluster` is a cluster's name, or its file or folder from here; if it is, remove \
+         the entry, so that it cannot hide a fault later"
+    };
+    Finding::note(&entry.at, message, help)
 }
 
 /// A misspelt rule is a warning, because the author believes that something is being ignored.

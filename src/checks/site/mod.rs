@@ -44,5 +44,5 @@ fn refusal_finding(refusal: &Refusal, consequence: &str) -> Finding {
         Finding::error(at, format!("{cause}, so {consequence}"), help)
     };
     // The word that is refused may be on any line of its section.
-    finding.about(at.shown_text())
+    finding.about(at.shown_value())
 }

@@ -3,7 +3,7 @@
 //! Each file lies at its own absolute path below that folder, so that every relative path in the
 //! settings and on the command line leads where it does in the work tree.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
@@ -34,7 +34,9 @@ impl<'a> BaseFiles<'a> {
         };
         let top = files.copy_of(&repository.top);
         // The search for shiftcheck.yaml and .gitignore ends at a folder that has this.
-        fs::create_dir_all(top.join(".git"))?;
+        for folder in [top.as_path(), files.scratch.path()] {
+            fs::create_dir_all(folder.join(".git"))?;
+        }
         repository.write_files(commit, &top, &files.scratch.path().join("index"))?;
         Ok(files)
     }
@@ -58,10 +60,10 @@ impl<'a> BaseFiles<'a> {
     }
 
     /// Adds those of today's `input_files` that no commit can hold: the ones that git ignores, and
-    /// those outside the repository or in a submodule. Returns their names.
+    /// those outside the repository or in a submodule. Returns them.
     ///
     /// Without them, a freshly exported firewall would make every old blocked flow a new one.
-    pub fn add_files_outside_git(&self, input_files: &[PathBuf]) -> Result<Vec<String>> {
+    pub fn add_files_outside_git(&self, input_files: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let mut is_own_by_folder = HashMap::new();
         let mut outside = Vec::new();
         let mut uncommitted = Vec::new();
@@ -85,7 +87,30 @@ impl<'a> BaseFiles<'a> {
             self.link_to(file)
                 .with_context(|| format!("cannot use {} with --base", paths::name(file)))?;
         }
-        Ok(outside.iter().map(|file| paths::name(file)).collect())
+        Ok(outside)
+    }
+
+    /// Fails if an absolute path or link has led from these files back into the work tree. A change
+    /// to the file that it names would not be seen. Those `outside_git` are meant to be today's.
+    pub fn require_own_files(
+        &self,
+        input_files: &[PathBuf],
+        outside_git: &[PathBuf],
+    ) -> Result<()> {
+        let scratch = paths::real(self.scratch.path());
+        let meant: HashSet<_> = outside_git.iter().map(|file| paths::real(file)).collect();
+        for file in input_files {
+            let file = paths::real(file);
+            let is_todays = file.starts_with(&self.repository.top) && !file.starts_with(&scratch);
+            if is_todays && !meant.contains(&file) {
+                bail!(
+                    "{} is reached by an absolute path or link, so --base cannot read its earlier \
+                     version; make that path relative",
+                    paths::name(&file)
+                );
+            }
+        }
+        Ok(())
     }
 
     fn is_in_work_tree(&self, folder: &Path) -> bool {

@@ -39,6 +39,11 @@ impl Repository {
 
     /// The id of the commit that `reference` names.
     pub fn commit(&self, reference: &str) -> Result<String> {
+        if reference.contains("..") {
+            bail!(
+                "--base takes one commit, and no range; `git merge-base` finds where a branch began"
+            );
+        }
         let mut command = git_in(&self.top);
         command.args(["rev-parse", "--verify", "--quiet", "--end-of-options"]);
         let output = run(command.arg(format!("{reference}^{{commit}}")))?;
@@ -103,6 +108,10 @@ impl Repository {
 fn git_in(folder: &Path) -> Command {
     let mut command = Command::new("git");
     command.current_dir(folder).stdin(Stdio::null());
+    // Git sets these for a hook, and they would make any folder the top of the work tree.
+    for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+        command.env_remove(variable);
+    }
     for setting in [
         "core.hooksPath=/dev/null",
         "core.fsmonitor=false",

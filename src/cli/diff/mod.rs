@@ -15,13 +15,12 @@ use super::check::RunFlags;
 use super::inputs::Inputs;
 use super::output::Output;
 use super::{Status, install_host, stderr};
-use crate::changes::Root;
-use crate::changes::diff::{Changes, Side};
+use crate::changes::diff::{Changes, ComparedRun};
 use crate::checks::{self, InstallHost, Threshold};
 use crate::cluster::product::WrittenRelease;
 use crate::output::report;
 use crate::project::{LoadRequest, NothingFound, Project, without_choice};
-use crate::source::paths;
+use crate::source::{Root, paths};
 use crate::threads;
 
 #[derive(clap::Args)]
@@ -79,6 +78,11 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
 
 impl Comparison<'_> {
     fn of_two_paths(&self, old_path: &PathBuf, new_path: &PathBuf) -> Result<Status> {
+        for path in [old_path, new_path] {
+            if path != Path::new("-") && !without_choice(path).exists() {
+                bail!("{} does not exist", path.display());
+            }
+        }
         let request_for = |path| LoadRequest {
             paths: std::slice::from_ref(path),
             ..self.args.inputs.load_request()
@@ -89,9 +93,9 @@ impl Comparison<'_> {
         );
         let old = old?;
         let new = new?;
-        let old_side = self.check(&old, Root::at(old_path))?;
-        let new_side = self.check(&new, Root::at(new_path))?;
-        let status = self.report(old_side, new_side, &[&old, &new], Vec::new());
+        let old_run = self.check(&old, Root::at(old_path))?;
+        let new_run = self.check(&new, Root::at(new_path))?;
+        let status = self.report(old_run, new_run, &[&old, &new], Vec::new());
         keep_until_exit([old, new]);
         status
     }
@@ -105,9 +109,9 @@ impl Comparison<'_> {
         };
         let old = load(&old_request)?;
         let new = load(&new_request)?;
-        let old_side = self.check(&old, Root::default())?;
-        let new_side = self.check(&new, Root::default())?;
-        let status = self.report(old_side, new_side, &[&old, &new], Vec::new());
+        let old_run = self.check(&old, Root::default())?;
+        let new_run = self.check(&new, Root::default())?;
+        let status = self.report(old_run, new_run, &[&old, &new], Vec::new());
         keep_until_exit([old, new]);
         status
     }
@@ -138,27 +142,28 @@ impl Comparison<'_> {
         input_files.extend(request.config.map(paths::absolute));
         let outside_git = base_files.add_files_outside_git(&input_files)?;
         let old = load_at_ref(request, &base_files, reference)?;
+        base_files.require_own_files(&old.input_files, &outside_git)?;
 
         let root = Root::default();
-        let old_side = base_files.inside(|| self.check(&old, root.clone()))?;
-        let new_side = self.check(&new, root)?;
-        let status = self.report(old_side, new_side, &[&old, &new], outside_git);
+        let old_run = base_files.inside(|| self.check(&old, root.clone()))?;
+        let new_run = self.check(&new, root)?;
+        let status = self.report(old_run, new_run, &[&old, &new], outside_git);
         keep_until_exit([old, new]);
         status
     }
 
-    fn check<'a>(&self, project: &'a Project, root: Root) -> Result<Side<'a>> {
+    fn check<'a>(&self, project: &'a Project, root: Root) -> Result<ComparedRun<'a>> {
         let options = self.args.run_flags.options();
         let results = checks::run_keeping_flows(project, &self.host, &options)?;
-        Ok(Side { results, root })
+        Ok(ComparedRun { results, root })
     }
 
     fn report(
         &self,
-        mut old: Side,
-        new: Side,
+        old: ComparedRun,
+        new: ComparedRun,
         projects: &[&Project],
-        outside_git: Vec<String>,
+        outside_git: Vec<PathBuf>,
     ) -> Result<Status> {
         let mut status = Status::Passed;
         let mut input_files = Vec::new();
@@ -173,15 +178,17 @@ impl Comparison<'_> {
             bail!("nothing was compared, as neither side has an input that can be checked");
         }
 
-        let mut changes = Changes::between(&mut old, new);
+        let mut changes = Changes::between(&old, new);
         changes.new.root = self.args.inputs.root();
-        changes.files_outside_git = outside_git;
+        changes.files_outside_git = outside_git.iter().map(|file| paths::name(file)).collect();
         let threshold = self.args.fail_on;
         let text = match self.args.format {
-            DiffFormat::Text => report::diff::text(&changes, threshold, self.output.palette()),
+            DiffFormat::Text => {
+                report::diff::text::render(&changes, threshold, self.output.palette())
+            }
             DiffFormat::Json => report::diff::json::render(&changes)?,
-            DiffFormat::Markdown => report::diff::markdown(&changes, threshold),
-            DiffFormat::Github => report::diff::github(&changes, threshold),
+            DiffFormat::Markdown => report::diff::markdown::render(&changes, threshold),
+            DiffFormat::Github => report::diff::github::render(&changes, threshold),
         };
         self.output.write(&text, &input_files)?;
         if changes.fails(threshold) {

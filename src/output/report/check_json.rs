@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::json_document::{self, GapRow};
 use crate::changes::Fingerprints;
-use crate::checks::{CheckResults, Ignored, IgnoredItem};
+use crate::checks::{CheckResults, Ignored, IgnoredItem, ReportPart};
 use crate::cluster::identity::Identity;
 use crate::cluster::method::MethodChoice;
 use crate::diagnostic::{Finding, Severity};
@@ -133,10 +133,10 @@ pub fn render(results: &CheckResults) -> anyhow::Result<String> {
         let report = &part.report;
         // These come first, so that they keep their fingerprints if a new finding has the same id.
         for finding in report.listed_baselined() {
-            baselined.push(FindingRow::new(cluster_id, finding, &mut fingerprints));
+            baselined.push(FindingRow::new(part, finding, &mut fingerprints));
         }
         for finding in report.listed_findings() {
-            findings.push(FindingRow::new(cluster_id, finding, &mut fingerprints));
+            findings.push(FindingRow::new(part, finding, &mut fingerprints));
         }
         for gap in &report.not_checked {
             not_checked.push(GapRow::new(cluster_id, gap));
@@ -207,7 +207,7 @@ impl<'a> ClusterRow<'a> {
 
 impl<'a> FindingRow<'a> {
     pub(super) fn new(
-        cluster: Option<&'a str>,
+        part: &'a ReportPart,
         finding: &'a Finding,
         fingerprints: &mut Fingerprints,
     ) -> Self {
@@ -218,13 +218,13 @@ impl<'a> FindingRow<'a> {
         Self {
             rule: finding.rule,
             severity: finding.severity,
-            cluster,
+            cluster: part.cluster_id(),
             message: finding.full_message(),
             help: &finding.help,
             installer_rejects: finding.installer_rejects,
             location: LocationRow::new(&finding.at, None),
             related,
-            fingerprint: fingerprints.next(cluster, finding),
+            fingerprint: fingerprints.next(part.cluster.as_ref(), finding),
             fixable: finding.is_fixable(),
         }
     }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::terminal::printable_lines;
 use super::{check_summary, left_out};
 use crate::changes::Fingerprints;
-use crate::checks::{self, Check, CheckResults, IgnoredItem};
+use crate::checks::{self, Check, CheckResults, IgnoredItem, ReportPart};
 use crate::diagnostic::{Finding, Gap};
 use crate::source::Location;
 
@@ -23,25 +23,25 @@ const BASELINE_REASON: &str = "It is in the baseline.";
 pub fn render(results: &CheckResults) -> anyhow::Result<String> {
     let mut fingerprints = Fingerprints::new(&results.root);
     let mut reported_rules = BTreeSet::new();
-    let mut to_result = |cluster: Option<&str>, finding: &Finding| {
+    let mut to_result = |part: &ReportPart, finding: &Finding| {
         reported_rules.insert(finding.rule);
-        sarif_result(cluster, finding, fingerprints.next(cluster, finding))
+        let fingerprint = fingerprints.next(part.cluster.as_ref(), finding);
+        sarif_result(part.cluster_id(), finding, fingerprint)
     };
     let mut sarif_results = Vec::new();
     let mut suppressed_results = Vec::new();
     for part in &results.parts {
-        let cluster = part.cluster_id();
         // The order is that of the JSON report, so that both give the same fingerprints.
         for finding in part.report.listed_baselined() {
-            let result = to_result(cluster, finding);
+            let result = to_result(part, finding);
             suppressed_results.push(suppressed(result, finding, BASELINE_REASON));
         }
         for finding in part.report.listed_findings() {
-            sarif_results.push(to_result(cluster, finding));
+            sarif_results.push(to_result(part, finding));
         }
         for ignored in part.report.listed_ignored() {
             if let Some(finding) = ignored.finding() {
-                let result = to_result(cluster, finding);
+                let result = to_result(part, finding);
                 suppressed_results.push(suppressed(result, finding, &ignored.reason));
             }
         }

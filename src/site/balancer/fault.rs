@@ -16,6 +16,8 @@ pub struct Fault {
     pub help: String,
     /// Tells apart the faults of one kind in one section. It holds no wording.
     pub subject: String,
+    /// The machines that the cause names, if it names several.
+    pub machines: Vec<String>,
     /// Set if it only keeps connections from the machines of this role.
     pub role: Option<Role>,
     pub related: Option<(Location, String)>,
@@ -71,6 +73,7 @@ impl Fault {
             cause: cause.into(),
             help: help.into(),
             subject: String::new(),
+            machines: Vec::new(),
             role: None,
             related: None,
         }

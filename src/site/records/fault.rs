@@ -29,6 +29,8 @@ pub struct RecordFault {
     pub severity: Severity,
     /// The name as a zone would have it, or the address whose PTR record is meant.
     pub subject: String,
+    /// The names or the addresses that it stands for, if it is one fault for several.
+    pub members: Vec<String>,
     /// The line of a DNS file that decides. A real server's answer has none.
     pub line: Option<Location>,
     /// The other lines that are involved, each with a label.
@@ -68,6 +70,7 @@ impl RecordFault {
             kind,
             severity,
             subject: subject.to_string(),
+            members: Vec::new(),
             line: None,
             related: Vec::new(),
             message: message.into(),

@@ -235,7 +235,11 @@ impl Records<'_> {
             prose::and(nameless.iter().map(|pointer| pointer.address))
         );
         let help = "add a PTR record for each node, unless something else names them";
-        let fault = RecordFault::new(FaultKind::PtrMissing, severity, "nodes", message, help);
+        let mut fault = RecordFault::new(FaultKind::PtrMissing, severity, "nodes", message, help);
+        fault.members = nameless
+            .iter()
+            .map(|each| each.address.to_string())
+            .collect();
         let fault = fault.at(first.lookup.at.as_ref());
         Some(fault.related(&first.node.at, "a node without one"))
     }

@@ -8,6 +8,7 @@ mod as_json;
 mod builder;
 mod embedded;
 mod go_scanner;
+pub(super) mod list_names;
 mod nearest_key;
 mod syntax_errors;
 mod tab_edits;

@@ -140,8 +140,8 @@ fn entries_that_no_longer_occur_are_reported_until_the_baseline_is_written_again
     assert_has(
         &message_and_help(note),
         &[
-            "proxy-url in a/install-config.yaml, at `proxy.httpProxy`",
-            "--write-baseline baseline.json",
+            "proxy-url in a/install-config.yaml, for `proxy.httpProxy`",
+            "--prune-baseline",
         ],
     );
     assert_lacks(&with_baseline(rig).read(BASELINE), &["proxy-url"]);
@@ -262,4 +262,57 @@ fn recorded_findings_leave_room_in_the_report_for_a_new_one() {
     assert_eq!(column(&report["findings"], "rule"), ["unknown-key"]);
     assert_eq!(report["findings"][0]["location"]["path"], "last");
     assert!(!column(&report["not_checked"], "what").contains(&"further-findings"));
+}
+
+#[test]
+fn pruning_drops_what_is_mended_and_accepts_nothing_new() {
+    let rig = fleet()
+        .file(A, named_config("a"))
+        .append(B, PROXY_WITHOUT_SCHEME);
+
+    let run = rig.run(&format!("check {GATE} --prune-baseline"));
+
+    run.assert_code(1);
+    assert_has(&run.stderr, &["added: 0 (0 for errors), dropped: "]);
+    assert_lacks(&run.stdout, &["stale-baseline"]);
+    assert_lacks(&rig.read(BASELINE), &["proxy-url"]);
+    rig.run("check --prune-baseline").assert_code(2);
+}
+
+#[test]
+fn one_teams_baseline_never_takes_the_findings_of_another_team() {
+    let rig = fleet()
+        .append(B, PROXY_WITHOUT_SCHEME)
+        .file("a/shiftcheck.yaml", "baseline: old.json");
+
+    let run = rig.run("check --write-baseline a/old.json");
+
+    assert_has(&run.stderr, &["(1 for errors)"]);
+    assert_lacks(&rig.read("a/old.json"), &[B]);
+    let report = rig.json("check");
+    assert_eq!(
+        item_with(&report["findings"], "rule", "proxy-url")["cluster"],
+        B
+    );
+}
+
+#[test]
+fn the_entries_of_a_supporting_file_that_no_longer_parses_are_kept() {
+    let rig = with_baseline(Rig::new().copy_testdata(".", "agent/broken"));
+    let rig = rig.append("agent-config.yaml", "broken: [\n");
+
+    rig.run(&format!("check {GATE} --prune-baseline"))
+        .assert_code(1);
+
+    assert_has(&rig.read(BASELINE), &["host-name-refused"]);
+}
+
+#[test]
+fn a_damaged_baseline_stops_fix_before_it_edits() {
+    let rig = fleet().file(BASELINE, "{");
+    let before = rig.all_files();
+
+    rig.run(&format!("check {GATE} --fix")).assert_code(2);
+
+    assert_eq!(rig.all_files(), before);
 }

@@ -194,7 +194,7 @@ fn a_finding_that_is_newly_ignored_is_not_called_resolved() {
 
     assert_eq!(column(&report["resolved"], "rule"), NONE);
     assert_eq!(column(&report["newly_ignored"], "reason"), ["next week"]);
-    assert_has(&rig.run(DIFF).stdout, &["Newly ignored, and not mended"]);
+    assert_has(&rig.run(DIFF).stdout, &["Newly ignored:"]);
 }
 
 #[test]
@@ -294,7 +294,7 @@ fn bad_usage_and_missing_folders_exit_2() {
     for (arguments, cause) in [
         ("diff", "say what to compare"),
         ("diff old", "say what to compare"),
-        ("diff old nowhere", "cannot read nowhere"),
+        ("diff old nowhere", "nowhere does not exist"),
         ("diff empty empty", "nothing was compared"),
         ("diff old new -o new/a/install-config.yaml", "is an input"),
     ] {
@@ -319,4 +319,68 @@ fn no_format_shows_a_secret_of_either_side() {
         assert_has(&output, &["proxy-url", "pasword"]);
         assert_lacks(&output, &["hunter2"]);
     }
+}
+
+#[test]
+fn a_fault_that_comes_with_its_own_ignore_entry_is_shown() {
+    let rig = two_configs("", PROXY_WITHOUT_SCHEME).file(
+        "new/shiftcheck.yaml",
+        "ignore: [{rule: proxy-url, reason: trust me}]",
+    );
+
+    let comment = rig.run("diff old new --format markdown").stdout;
+
+    assert_has(
+        &comment,
+        &[
+            "passes, with findings that are newly ignored",
+            "proxy-url",
+            "trust me",
+        ],
+    );
+}
+
+#[test]
+fn a_lowered_severity_is_shown() {
+    let rig = two_configs(PROXY_WITHOUT_SCHEME, PROXY_WITHOUT_SCHEME)
+        .file("new/shiftcheck.yaml", "severity: {proxy-url: note}");
+
+    let report = rig.json(DIFF);
+
+    assert_eq!(column(&report["less_severe"], "rule"), ["proxy-url"]);
+    assert_eq!(column(&report["resolved"], "rule"), NONE);
+}
+
+#[test]
+fn to_delete_or_break_the_file_that_shows_a_fault_resolves_nothing() {
+    let mut rig = Rig::new();
+    for side in ["old", "new"] {
+        rig = rig
+            .copy_testdata(&format!("{side}/site"), "site/broken")
+            .copy_testdata(&format!("{side}/agent"), "agent/broken");
+    }
+    std::fs::remove_file(rig.path("new/site/haproxy.cfg")).unwrap();
+    let rig = rig.append("new/agent/agent-config.yaml", "broken: [\n");
+
+    let report = rig.json(DIFF);
+
+    let unseen = column(&report["no_longer_checked"], "rule");
+    assert!(unseen.contains(&"haproxy-http-mode") && unseen.contains(&"host-name-refused"));
+    assert_eq!(column(&report["resolved"], "rule"), NONE);
+}
+
+#[test]
+fn a_moved_cluster_keeps_the_findings_in_its_own_and_in_shared_files() {
+    let mut rig = Rig::new();
+    for (side, folder) in [("old", "a"), ("new", "eu/a")] {
+        rig = rig.copy_testdata(&format!("{side}/{folder}"), "agent/broken");
+        let balancer = crate::rig::testdata("site/broken/haproxy.cfg");
+        rig = rig.file(&format!("{side}/net/haproxy.cfg"), balancer);
+    }
+
+    let report = rig.json(DIFF);
+
+    assert_eq!(column(&report["clusters"], "change"), ["moved"]);
+    assert_eq!(column(&report["new"], "rule"), NONE);
+    assert_eq!(column(&report["resolved"], "rule"), NONE);
 }

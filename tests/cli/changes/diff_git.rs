@@ -158,6 +158,7 @@ fn what_cannot_be_compared_exits_2_with_the_cause() {
             "--base no-such-branch",
             "`no-such-branch` is not a branch, a tag or a commit",
         ),
+        ("--base main...HEAD", "no range"),
         ("--base=--help", "is not a branch, a tag or a commit"),
         (
             "--base main clusters/z",
@@ -205,4 +206,30 @@ fn a_missing_git_is_named() {
 
     run.assert_code(2);
     assert_has(&run.stderr, &["needs the `git` program"]);
+}
+
+#[test]
+fn an_absolute_path_into_the_work_tree_is_refused_and_not_compared_with_itself() {
+    let rig = gcp_fleet(Rig::new(), ".", &["c01"]);
+    let inputs = format!("inputs: [{}]\n", rig.path(FIREWALL).display());
+    let rig = committed(rig.append("shiftcheck.yaml", &inputs));
+
+    let run = diff(&rig, "--base main c01");
+
+    run.assert_code(2);
+    assert_has(
+        &run.stderr,
+        &["firewall.json is reached by an absolute path"],
+    );
+}
+
+#[test]
+fn the_variables_that_git_sets_for_a_hook_do_not_move_the_repository() {
+    let rig = faulty_cluster();
+    let mut command = rig.isolated_command(&format!("{BINARY} diff --base HEAD clusters"));
+    command.env("GIT_DIR", rig.path(".git"));
+
+    let run = Run::from(command.output().unwrap());
+
+    assert_has(&run.stdout, &["No finding and no verdict changed"]);
 }

@@ -53,7 +53,7 @@ fn one_depends_on_neither_the_line_nor_the_working_directory() {
     // Code scanning would close every alert and open it again if this value changed.
     for report in [from_top, from_inside] {
         let finding = item_with(&report["findings"], "rule", "proxy-url");
-        assert_eq!(finding["fingerprint"], "0ae1a297147e5caa8f0f645390e1dc24");
+        assert_eq!(finding["fingerprint"], "621e2d1abcf828cac1395c0ad2ae6cf1");
     }
 }
 

@@ -6,6 +6,7 @@ mod baseline_flows;
 mod diff;
 mod diff_git;
 mod fingerprints;
+mod growing_findings;
 
 use serde_json::{Value, json};
 

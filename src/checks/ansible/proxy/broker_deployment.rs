@@ -2,8 +2,8 @@ use super::request_for_entry;
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::{Client, split};
 use crate::cluster::ocp3::{AnsibleInstall, Machine, V3_11};
-use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
+use crate::diagnostic::{Finding, TrackedItem};
 use crate::formats::kubernetes::workloads::{Container, ContainerKind};
 use crate::net::parse_range;
 use crate::source::{Location, Shown};
@@ -120,7 +120,8 @@ fn check_list(list: &str, at: &Location, master: Option<Machine>) -> Option<Find
         "the broker's `NO_PROXY` lacks {missing}, so it and its action pods send calls inside the \
          cluster to the proxy"
     );
-    Some(Finding::error(at, message, format!("add {missing}")).about(subjects.join(",")))
+    let finding = Finding::error(at, message, format!("add {missing}")).about(subjects.join(","));
+    Some(finding.tracking(subjects.iter().map(TrackedItem::named)))
 }
 
 /// The names and addresses that the broker needs, and that `list` does not cover.

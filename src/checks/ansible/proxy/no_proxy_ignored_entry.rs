@@ -7,8 +7,8 @@ use crate::cluster::no_proxy::{
     ClientRequest, Consumer, NoProxyList, WrittenEntry, repaired, split,
 };
 use crate::cluster::ocp3::{AnsibleInstall, BUILD_NO_PROXY, ListDetail, Machine, NO_PROXY};
-use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, group_by_key, quote};
+use crate::diagnostic::{Finding, TrackedItem};
 use crate::net::{parse_cidr, parse_range};
 use crate::source::edit::Edit;
 use crate::source::{Field, Shown};
@@ -246,7 +246,8 @@ fn describe(
         .iter()
         .map(|entry| Shown::new(entry.text).into())
         .collect();
-    Some(finding.about(format!("{}:{}", consumers.join(","), masked.join(","))))
+    let finding = finding.about(format!("{}:{}", consumers.join(","), masked.join(",")));
+    Some(finding.tracking(masked.iter().map(TrackedItem::named)))
 }
 
 fn remove_spaces(list: &Field<String>) -> Option<Edit> {

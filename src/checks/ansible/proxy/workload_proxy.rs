@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::AnsibleInstall;
-use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
+use crate::diagnostic::{Finding, TrackedItem};
 use crate::formats::kubernetes::workloads::{Container, ContainerKind, VARIABLES};
 
 pub const CHECK: Check = Check {
@@ -41,7 +41,11 @@ fn run(container: &Container, _: Option<&AnsibleInstall>) -> Vec<Finding> {
         format!("the container gets {given}"),
         format!("pass on {names} too"),
     );
-    vec![finding.about(missing.join(","))]
+    vec![
+        finding
+            .about(missing.join(","))
+            .tracking(missing.iter().map(TrackedItem::named)),
+    ]
 }
 
 /// An empty variable counts as missing if the same name in the other letter case has a value.

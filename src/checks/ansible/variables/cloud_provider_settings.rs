@@ -2,8 +2,8 @@ use super::absent_secret;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{Machine, V3_9, V3_10};
 use crate::cluster::release::Release;
-use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, count, quote};
+use crate::diagnostic::{Finding, TrackedItem};
 use crate::source::secret::is_secret_name;
 
 pub const CHECK: Check = Check {
@@ -94,7 +94,8 @@ fn run(machine: Machine) -> Vec<Finding> {
     if missing.iter().all(|name| is_secret_name(name)) {
         return Vec::from_iter(absent_secret(machine, finding));
     }
-    vec![finding.about(format!("{kind}-{}", missing.len()))]
+    let finding = finding.about(format!("{kind}-{}", missing.len()));
+    vec![finding.tracking(missing.iter().map(TrackedItem::named))]
 }
 
 #[cfg(test)]

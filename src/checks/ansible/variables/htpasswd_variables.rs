@@ -1,8 +1,8 @@
 use super::{HTPASSWD, PROVIDERS, resembles_htpasswd};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::Machine;
-use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
+use crate::diagnostic::{Finding, TrackedItem};
 use crate::formats::htpasswd::{Hash, Scheme};
 use crate::formats::inventory::Value;
 use crate::source::Shown;
@@ -108,7 +108,8 @@ fn check_hashes(machine: Machine) -> Option<Finding> {
         .iter()
         .map(|user| Shown::new(user).into())
         .collect();
-    Some(Finding::warning(&value.at, message, help).about(masked.join(",")))
+    let finding = Finding::warning(&value.at, message, help).about(masked.join(","));
+    Some(finding.tracking(masked.iter().map(TrackedItem::named)))
 }
 
 /// An encrypted value cannot be read, and is taken to be a hash.

@@ -2,7 +2,7 @@ use super::unknown_capability;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::{Release, Releases};
-use crate::diagnostic::{Finding, prose};
+use crate::diagnostic::{Finding, TrackedItem, prose};
 use crate::formats::install_config::{BaselineSet, Capability, PlatformFields, PlatformKind};
 
 pub const CHECK: Check = Check {
@@ -56,8 +56,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let names = prose::and(names);
     let message = format!("`capabilities` leaves out {names}, which this cluster needs");
     let help = format!("add {names} to `additionalEnabledCapabilities`");
-    let reasons = needs.iter().map(describe_need).collect();
-    let finding = Finding::rejected(&capabilities.at, message, help).with_items(reasons);
+    let reasons = needs
+        .iter()
+        .map(|need| TrackedItem::new(need.capability.name, describe_need(need)));
+    let finding = Finding::rejected(&capabilities.at, message, help).listing(reasons.collect());
     vec![finding.since(first_release)]
 }
 

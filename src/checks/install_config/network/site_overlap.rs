@@ -47,7 +47,7 @@ fn check_network(cluster: &Ocp4Cluster, network: &ConfiguredNetwork) -> Option<F
                  cannot reach what is there",
                 quote(name)
             );
-            let finding = Finding::error(&cidr.at, message, help);
+            let finding = Finding::error(&cidr.at, message, help).about(name);
             return Some(finding.related(&in_use.at, "listed as in use"));
         }
     }
@@ -80,7 +80,7 @@ fn holds_address(
         "{network} holds {address}, the address of {}, so nodes cannot reach it",
         quote(name)
     );
-    Finding::warning(&network.cidr.at, message, help)
+    Finding::warning(&network.cidr.at, message, help).about(name)
 }
 
 /// The names of the hosts that the nodes connect to, if a DNS file might know them.

@@ -7,7 +7,7 @@ use crate::cluster::no_proxy::{repaired, split};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::prose::{self, quote};
-use crate::diagnostic::{Correction, Finding};
+use crate::diagnostic::{Correction, Finding, TrackedItem};
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -30,6 +30,8 @@ const BARE_IPV6_SINCE: Release = Release(4, 13);
 struct NoProxySyntaxError {
     /// Byte offsets in the value.
     range: Range<usize>,
+    /// The entry at fault, or a fixed id for a fault that is in no one entry.
+    subject: String,
     description: String,
 }
 
@@ -53,7 +55,10 @@ fn check(no_proxy: &Field<String>, release: Release) -> Option<Finding> {
         let at = no_proxy.at.within(no_proxy, first.range.clone());
         let descriptions = prose::and(errors.iter().map(|error| &error.description));
         let message = format!("`noProxy` is malformed: {descriptions}");
-        return Some(Finding::rejected(&at, message, help(no_proxy)));
+        let items = errors
+            .into_iter()
+            .map(|error| TrackedItem::new(error.subject, error.description));
+        return Some(Finding::rejected(&at, message, help(no_proxy)).tracking(items));
     }
     if release < BARE_IPV6_SINCE
         && let Some(finding) = check_bare_ipv6(no_proxy, release)
@@ -89,11 +94,8 @@ fn check_bare_ipv6(no_proxy: &Field<String>, release: Release) -> Option<Finding
     let cidrs = addresses
         .iter()
         .map(|entry| quote(&format!("{}/128", entry.text)));
-    Some(Finding::rejected(
-        &at,
-        message,
-        format!("write {}", prose::and(cidrs)),
-    ))
+    let finding = Finding::rejected(&at, message, format!("write {}", prose::and(cidrs)));
+    Some(finding.tracking(addresses.iter().map(|entry| TrackedItem::named(entry.text))))
 }
 
 fn syntax_errors(no_proxy: &str) -> Vec<NoProxySyntaxError> {
@@ -101,6 +103,7 @@ fn syntax_errors(no_proxy: &str) -> Vec<NoProxySyntaxError> {
     if let Some(offset) = no_proxy.find(' ') {
         errors.push(NoProxySyntaxError {
             range: offset..offset + 1,
+            subject: "<space>".to_owned(),
             description: "it contains a space".to_owned(),
         });
     }
@@ -115,6 +118,7 @@ fn syntax_errors(no_proxy: &str) -> Vec<NoProxySyntaxError> {
         };
         errors.push(NoProxySyntaxError {
             range: entry.range,
+            subject: entry.text.trim().to_owned(),
             description,
         });
     }

@@ -2,8 +2,8 @@
 
 use crate::checks::site::SiteTarget;
 use crate::cluster::role::Role;
-use crate::diagnostic::prose::{self, group_by_key};
-use crate::diagnostic::{Finding, Severity};
+use crate::diagnostic::prose::{self, group_by_key, quote};
+use crate::diagnostic::{Finding, Severity, TrackedItem};
 use crate::flows::Peer;
 use crate::net::Host;
 use crate::site::balancer::cluster::{self, Sender, Target};
@@ -136,6 +136,23 @@ impl FaultOnWay {
         }
     }
 
+    /// One fault may come to break a further port, or to leave out a further machine.
+    fn tracked_items(&self) -> Vec<TrackedItem> {
+        let service = format!("{} (port {})", self.service.description(), self.port);
+        let item = |subject: &str, line| TrackedItem {
+            flow: Some(format!("tcp {}", self.port)),
+            severity: self.severity(),
+            ..TrackedItem::new(subject, line)
+        };
+        if self.fault.machines.is_empty() {
+            return vec![item(&self.fault.subject, service)];
+        }
+        let machines = self.fault.machines.iter();
+        machines
+            .map(|machine| item(machine, format!("{service}, without {}", quote(machine))))
+            .collect()
+    }
+
     fn severity(&self) -> Severity {
         // A cluster comes up without its plain HTTP routes.
         if self.fault.effect == Effect::Breaks && self.service != Service::HttpRoutes {
@@ -165,7 +182,8 @@ fn finding(faults: &[&FaultOnWay]) -> Option<Finding> {
             add_related(&mut finding, at, label);
         }
     }
-    Some(finding.about(&fault.subject))
+    let items = faults.iter().flat_map(|each| each.tracked_items());
+    Some(finding.about(&fault.subject).tracking(items))
 }
 
 /// Such as "the API (port 6443) and Ignition (port 22623)".

@@ -15,7 +15,7 @@ mod wrong_address;
 mod wrong_ptr;
 
 use crate::checks::Check;
-use crate::diagnostic::Finding;
+use crate::diagnostic::{Finding, TrackedItem};
 use crate::site::ClusterSite;
 use crate::site::records::{FaultKind, RecordFault};
 
@@ -46,7 +46,8 @@ fn findings_of(kind: FaultKind, faults: Vec<RecordFault>, site: &ClusterSite) ->
                 finding = finding.related(&other, label);
             }
         }
-        findings.push(finding.about(fault.subject));
+        let members = fault.members.iter().map(TrackedItem::named);
+        findings.push(finding.about(fault.subject).tracking(members));
     }
     findings
 }

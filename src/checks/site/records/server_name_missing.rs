@@ -96,7 +96,9 @@ fn needed_by(flow: &Flow, name: &str, site: &ClusterSite) -> NeededName {
 fn as_one_fault(mut faults: Vec<RecordFault>) -> Option<RecordFault> {
     faults.sort_by_key(|fault| fault.severity);
     let names = prose::and(faults.iter().map(|fault| quote(&fault.subject)));
+    let members = faults.iter().map(|fault| fault.subject.clone()).collect();
     let mut fault = faults.into_iter().next()?;
+    fault.members = members;
     fault.message = format!("this line leaves the nodes with no address for {names}");
     fault.help = "let the server pass these names on to one that knows them".to_owned();
     Some(fault)

@@ -1,5 +1,7 @@
 //! Words the flows of one cluster that changed in one way, in few lines.
 
+use std::collections::BTreeSet;
+
 use crate::changes::diff::{FlowChange, FlowChangeKind};
 use crate::diagnostic::prose::{self, group_by_key};
 use crate::firewall::Verdict;
@@ -8,27 +10,35 @@ use crate::net::{Host, first_label};
 
 /// Returns lines such as ``compute to the proxy, tcp 3128, which `ocp-proxy` allowed``. The most
 /// needed flows come first.
-pub fn describe(changes: &[&FlowChange]) -> Vec<String> {
-    let mut changes = changes.to_vec();
+pub fn describe(mut changes: Vec<&FlowChange>) -> Vec<String> {
     changes.sort_by_key(|change| change.flow.need);
-
-    let by_receiver = changes.iter().map(|change| {
-        let flow = &change.flow;
-        ((ending(change), receiver(flow)), flow.from.to_string())
-    });
-    // Receivers that have the same senders are named together.
-    let mut by_senders = Vec::new();
-    for ((ending, receiver), mut senders) in group_by_key(by_receiver) {
-        senders.sort();
-        senders.dedup();
-        by_senders.push(((ending, senders), receiver));
-    }
+    let by_ending = changes.iter().map(|change| (ending(change), &change.flow));
     let mut lines = Vec::new();
-    for ((ending, senders), receivers) in group_by_key(by_senders.into_iter()) {
-        let senders = prose::and(senders);
-        lines.push(format!("{senders} to {}{ending}", prose::and(receivers)));
+    for (ending, flows) in group_by_key(by_ending) {
+        for ends in describe_ends(&flows) {
+            lines.push(format!("{ends}{ending}"));
+        }
     }
     lines
+}
+
+/// Returns texts such as `compute to bootstrap and control-plane`.
+fn describe_ends(flows: &[&Flow]) -> Vec<String> {
+    let by_receiver = flows.iter().map(|flow| (receiver(flow), &flow.from));
+    // Receivers that have the same senders are named together.
+    let mut by_senders = Vec::new();
+    for (receiver, senders) in group_by_key(by_receiver) {
+        by_senders.push((BTreeSet::from_iter(senders), receiver));
+    }
+    let mut texts = Vec::new();
+    for (senders, receivers) in group_by_key(by_senders.into_iter()) {
+        texts.push(format!(
+            "{} to {}",
+            prose::and(senders),
+            prose::and(receivers)
+        ));
+    }
+    texts
 }
 
 /// The cluster's own names lose their domain, so that the line is the same for a whole fleet.

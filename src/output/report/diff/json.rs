@@ -4,7 +4,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::changes::Fingerprints;
-use crate::changes::diff::{Changes, ClusterChange, ClusterChangeKind, FlowChange, FlowChangeKind};
+use crate::changes::diff::{
+    Changes, ClusterChange, ClusterChangeKind, FindingChangeKind, FlowChange, FlowChangeKind,
+};
 use crate::diagnostic::Severity;
 use crate::firewall::Verdict;
 use crate::flows::{Need, Route};
@@ -17,7 +19,11 @@ pub struct DiffReport<'a> {
     new: Vec<FindingRow<'a>>,
     /// Their places are those in the earlier files.
     resolved: Vec<FindingRow<'a>>,
-    /// The findings that are still there, and that an `ignore` entry now hides.
+    /// Findings of the earlier run whose files are gone or unreadable, or whose flows have lost their verdicts.
+    no_longer_checked: Vec<FindingRow<'a>>,
+    /// Findings of the earlier run that the later one reports with a lower severity.
+    less_severe: Vec<FindingRow<'a>>,
+    /// The findings that an `ignore` entry hides, and that none hid before.
     newly_ignored: Vec<IgnoredRow<'a>>,
     flows: Vec<FlowRow<'a>>,
     clusters: Vec<ClusterRow<'a>>,
@@ -83,30 +89,42 @@ struct Totals {
 
 pub fn render(changes: &Changes) -> anyhow::Result<String> {
     let results = &changes.new;
-    let cluster_of = |part: usize| results.parts.get(part)?.cluster_id();
     let mut fingerprints = Fingerprints::new(&results.root);
 
     let mut new = Vec::new();
-    for (cluster, finding) in results.listed_findings() {
-        new.push(FindingRow::new(cluster, finding, &mut fingerprints));
-    }
-    let mut resolved = Vec::new();
-    let mut newly_ignored = Vec::new();
-    for (part, each) in &changes.resolved {
-        let finding = FindingRow::new(cluster_of(*part), &each.finding, &mut fingerprints);
-        match &each.ignored_because {
-            Some(reason) => newly_ignored.push(IgnoredRow { finding, reason }),
-            None => resolved.push(finding),
+    for part in &results.parts {
+        for finding in part.report.listed_findings() {
+            new.push(FindingRow::new(part, finding, &mut fingerprints));
         }
     }
+    let mut resolved = Vec::new();
+    let mut no_longer_checked = Vec::new();
+    let mut less_severe = Vec::new();
+    let mut newly_ignored = Vec::new();
     let mut flows = Vec::new();
-    for (part, change) in &changes.flows {
-        flows.push(FlowRow::new(cluster_of(*part), change));
+    for cluster in &changes.in_clusters {
+        let part = &results.parts[cluster.part];
+        for change in &cluster.findings {
+            let finding = FindingRow::new(part, &change.finding, &mut fingerprints);
+            match &change.kind {
+                FindingChangeKind::Resolved => resolved.push(finding),
+                FindingChangeKind::NoLongerChecked => no_longer_checked.push(finding),
+                FindingChangeKind::LessSevere => less_severe.push(finding),
+                FindingChangeKind::NewlyIgnored(reason) => {
+                    newly_ignored.push(IgnoredRow { finding, reason });
+                }
+            }
+        }
+        for change in &cluster.flows {
+            flows.push(FlowRow::new(part.cluster_id(), change));
+        }
     }
     let gaps = results.not_checked();
     json_document::render(DiffReport {
         new,
         resolved,
+        no_longer_checked,
+        less_severe,
         newly_ignored,
         flows,
         clusters: changes.clusters.iter().map(ClusterRow::new).collect(),

@@ -1,19 +1,39 @@
 //! Says in sentences what a change does. What holds for several clusters is said once.
 
 use super::flow_lines;
-use crate::changes::diff::{Changes, ClusterChange, ClusterChangeKind, FlowChangeKind};
+use crate::changes::diff::{
+    Changes, ClusterChange, ClusterChangeKind, FindingChangeKind, FlowChangeKind,
+};
+use crate::diagnostic::Severity;
 use crate::diagnostic::prose::{self, count, group_by_key};
-use crate::output::report::fleet::ClusterNames;
+use crate::output::report::fleet::{ClusterNames, shared_gaps};
 
 /// A list shows this many lines, and counts the rest.
 const MOST_LINES: usize = 30;
 /// A missing export takes the verdict from every flow, and a few of them are enough to show that.
 const MOST_UNDECIDED_LINES: usize = 5;
 
-/// A sentence, or the start of one with the list that completes it.
+/// A sentence, or a heading with its list.
 pub struct Statement {
     pub headline: String,
     pub items: Vec<String>,
+}
+
+/// Some flows that changed in one way, and the clusters in which they all did.
+struct SharedFlows {
+    kind: FlowChangeKind,
+    /// The positions of the clusters' parts.
+    clusters: Vec<usize>,
+    lines: Vec<String>,
+}
+
+/// Changed findings that agree in all of this share a line.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct FindingLine<'a> {
+    kind: &'a FindingChangeKind,
+    severity: Severity,
+    rule: &'static str,
+    title: &'a str,
 }
 
 impl Statement {
@@ -28,7 +48,8 @@ impl Statement {
     }
 }
 
-pub fn about_clusters_and_flows(changes: &Changes, names: &ClusterNames) -> Vec<Statement> {
+/// What a report starts with.
+pub fn about_flows_and_clusters(changes: &Changes, names: &ClusterNames) -> Vec<Statement> {
     let mut statements = about_flows(changes, names);
     let by_kind = changes.clusters.iter().map(|change| (change.kind, change));
     for (kind, clusters) in group_by_key(by_kind) {
@@ -57,36 +78,23 @@ fn describe_cluster(change: &ClusterChange) -> String {
     format!("{} {place}", change.name)
 }
 
-/// One statement for each kind of change and each set of clusters that have it in common.
 fn about_flows(changes: &Changes, names: &ClusterNames) -> Vec<Statement> {
-    let by_cluster = changes.flows.iter();
-    let by_cluster = by_cluster.map(|(part, change)| ((change.kind, *part), change));
-    let mut clusters_by_line = Vec::new();
-    for ((kind, part), flows) in group_by_key(by_cluster) {
-        for line in flow_lines::describe(&flows) {
-            clusters_by_line.push(((kind, line), part));
-        }
-    }
-    let lines_by_clusters = group_by_key(clusters_by_line.into_iter())
-        .into_iter()
-        .map(|((kind, line), parts)| ((kind, parts), line));
-    let mut groups = group_by_key(lines_by_clusters);
-    groups.sort_by_key(|((kind, _), _)| *kind);
-
-    let left_out = groups.len().saturating_sub(MOST_LINES);
+    let all = shared_flows(changes);
+    let left_out = all.len().saturating_sub(MOST_LINES);
     let mut statements = Vec::new();
-    for ((kind, parts), lines) in groups.into_iter().take(MOST_LINES) {
-        let clusters = names.list(parts).unwrap_or_default();
-        let (start, most) = match kind {
-            FlowChangeKind::Broken => (format!("breaks {clusters}"), MOST_LINES),
-            FlowChangeKind::LostVerdict => (
-                format!("leaves undecided in {clusters}"),
-                MOST_UNDECIDED_LINES,
-            ),
-            FlowChangeKind::NewlyNeeded => (format!("needs more for {clusters}"), MOST_LINES),
-            FlowChangeKind::Mended => (format!("mends {clusters}"), MOST_LINES),
+    for shared in all.into_iter().take(MOST_LINES) {
+        let clusters = names.list(shared.clusters).unwrap_or_default();
+        let start = match shared.kind {
+            FlowChangeKind::Broken => format!("breaks {clusters}"),
+            FlowChangeKind::LostVerdict => format!("can no longer be checked in {clusters}"),
+            FlowChangeKind::NewlyNeeded => format!("newly needed by {clusters}"),
+            FlowChangeKind::Mended => format!("mends {clusters}"),
         };
-        statements.push(Statement::new(&start, at_most(lines, most)));
+        let most = match shared.kind {
+            FlowChangeKind::LostVerdict => MOST_UNDECIDED_LINES,
+            _ => MOST_LINES,
+        };
+        statements.push(Statement::new(&start, at_most(shared.lines, most)));
     }
     if left_out > 0 {
         statements.push(Statement {
@@ -97,50 +105,95 @@ fn about_flows(changes: &Changes, names: &ClusterNames) -> Vec<Statement> {
     statements
 }
 
-/// The findings that are now ignored, and those that are gone. A list without lines is left out.
-pub fn about_resolved_findings(changes: &Changes, names: &ClusterNames) -> Vec<Statement> {
-    let mut pairs = Vec::new();
-    for (part, resolved) in &changes.resolved {
-        let finding = &resolved.finding;
-        let key = (
-            finding.severity,
-            finding.rule,
-            finding.title(),
-            &resolved.ignored_because,
-        );
-        pairs.push((key, (*part, finding)));
-    }
-    let mut groups = group_by_key(pairs.into_iter());
-    groups.sort_by_key(|((severity, ..), _)| *severity);
-
-    let mut ignored = Vec::new();
-    let mut gone = Vec::new();
-    for ((severity, rule, title, reason), members) in groups {
-        let whereabouts = names.describe(members.iter().map(|(part, _)| *part));
-        let files = members.iter().map(|(_, finding)| &finding.at.file.name);
-        let whereabouts = whereabouts.unwrap_or_else(|| prose::and(files));
-        let start = format!("{}[{rule}] in {whereabouts}", severity.name());
-        // A title that introduces a list ends with a colon.
-        let title = title.trim_end_matches(':');
-        match reason {
-            Some(reason) => ignored.push(format!("{start}: {title}; the reason: {reason}")),
-            None => gone.push(format!("{start}: {title}")),
+fn shared_flows(changes: &Changes) -> Vec<SharedFlows> {
+    let mut all = Vec::new();
+    for kind in FlowChangeKind::ALL {
+        let mut cluster_of_each_line = Vec::new();
+        for cluster in &changes.in_clusters {
+            let flows = cluster.flows.iter().filter(|change| change.kind == kind);
+            for line in flow_lines::describe(flows.collect()) {
+                cluster_of_each_line.push((line, cluster.part));
+            }
         }
-    }
-
-    let mut statements = Vec::new();
-    for (title, lines) in [
-        ("Newly ignored, and not mended", ignored),
-        ("Resolved", gone),
-    ] {
-        if !lines.is_empty() {
-            statements.push(Statement {
-                headline: title.to_owned(),
-                items: at_most(lines, MOST_LINES),
+        let clusters_by_line = group_by_key(cluster_of_each_line.into_iter()).into_iter();
+        let by_clusters = clusters_by_line.map(|(line, clusters)| (clusters, line));
+        for (clusters, lines) in group_by_key(by_clusters) {
+            all.push(SharedFlows {
+                kind,
+                clusters,
+                lines,
             });
         }
     }
+    all
+}
+
+/// Returns `None` if the later run has no new gap.
+pub fn about_new_gaps(changes: &Changes, names: &ClusterNames) -> Option<Statement> {
+    let mut items = Vec::new();
+    for gap in shared_gaps(&changes.new, names) {
+        items.push(format!("{}: {}", gap.label(), gap.why));
+    }
+    if items.is_empty() {
+        return None;
+    }
+    let headline = "Newly not checked".to_owned();
+    Some(Statement { headline, items })
+}
+
+/// One list for each way in which findings changed, other than by being new.
+pub fn about_changed_findings(changes: &Changes, names: &ClusterNames) -> Vec<Statement> {
+    let mut occurrences = Vec::new();
+    for cluster in &changes.in_clusters {
+        for change in &cluster.findings {
+            let finding = &change.finding;
+            let line = FindingLine {
+                kind: &change.kind,
+                severity: finding.severity,
+                rule: finding.rule,
+                // A title that introduces a list ends with a colon.
+                title: finding.title().trim_end_matches(':'),
+            };
+            occurrences.push((line, (cluster.part, &finding.at.file.name)));
+        }
+    }
+    occurrences.sort_by(|(a, _), (b, _)| a.cmp(b));
+
+    let mut lines = Vec::new();
+    for (line, places) in group_by_key(occurrences.into_iter()) {
+        let clusters = names.describe(places.iter().map(|(part, _)| *part));
+        let files = || prose::and(places.iter().map(|(_, file)| file));
+        let text = line.describe(&clusters.unwrap_or_else(files));
+        lines.push((heading_for(line.kind), text));
+    }
+    let mut statements = Vec::new();
+    for (heading, lines) in group_by_key(lines.into_iter()) {
+        statements.push(Statement {
+            headline: heading.to_owned(),
+            items: at_most(lines, MOST_LINES),
+        });
+    }
     statements
+}
+
+impl FindingLine<'_> {
+    fn describe(&self, whereabouts: &str) -> String {
+        let severity = self.severity.name();
+        let text = format!("{severity}[{}] in {whereabouts}: {}", self.rule, self.title);
+        match self.kind {
+            FindingChangeKind::NewlyIgnored(reason) => format!("{text}; the reason: {reason}"),
+            _ => text,
+        }
+    }
+}
+
+fn heading_for(kind: &FindingChangeKind) -> &'static str {
+    match kind {
+        FindingChangeKind::NewlyIgnored(_) => "Newly ignored",
+        FindingChangeKind::LessSevere => "Still there, and now less severe than this",
+        FindingChangeKind::NoLongerChecked => "No longer checked, and so perhaps still there",
+        FindingChangeKind::Resolved => "Resolved",
+    }
 }
 
 fn at_most(mut lines: Vec<String>, most: usize) -> Vec<String> {

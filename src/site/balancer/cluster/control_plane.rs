@@ -72,7 +72,8 @@ impl Pool<'_> {
             let labels = prose::and(missing.iter().map(|node| quote(&node.label())));
             let cause = format!("the members do not include {labels} of the control plane");
             let help = "add a `server` line for each, or correct its address";
-            let fault = self.fault(FaultKind::MissingControlPlane, cause, help);
+            let mut fault = self.fault(FaultKind::MissingControlPlane, cause, help);
+            fault.machines = missing.iter().map(|node| node.label()).collect();
             fault
                 .about("named")
                 .related(&missing[0].at, "this node is not a member")

@@ -1,11 +1,11 @@
 use ipnet::IpNet;
 
-use super::listed::{ListedSubnets, describe};
+use super::listed::{ListedSubnets, as_item};
 use super::{on_vpc, subnet_range};
 use crate::checks::{Check, Run};
 use crate::cluster::release::{Release, Releases};
 use crate::cluster::role::Role;
-use crate::diagnostic::{Finding, Severity};
+use crate::diagnostic::{Finding, Severity, TrackedItem};
 
 pub const CHECK: Check = Check {
     id: "aws-ignition-range",
@@ -51,7 +51,7 @@ fn check_first_entry(listed: &ListedSubnets) -> Option<Finding> {
          these subnets would not get their configuration:"
     );
     let help = "make the first entry hold all of the nodes' subnets, or install the latest update of 4.17 or later";
-    Some(Finding::new(severity, &first.at, message, help).with_items(items))
+    Some(Finding::new(severity, &first.at, message, help).listing(items))
 }
 
 fn check_primary_range(listed: &ListedSubnets) -> Option<Finding> {
@@ -62,11 +62,11 @@ fn check_primary_range(listed: &ListedSubnets) -> Option<Finding> {
         listed.cluster.release()
     );
     let help = "install the latest update, which has the fix for OCPBUGS-35054";
-    Some(Finding::note(listed.at(), message, help).with_items(items))
+    Some(Finding::note(listed.at(), message, help).listing(items))
 }
 
 /// A line for each. It returns `None` if there is none, or if it is not known which hold nodes.
-fn node_subnets_outside(listed: &ListedSubnets, range: IpNet) -> Option<Vec<String>> {
+fn node_subnets_outside(listed: &ListedSubnets, range: IpNet) -> Option<Vec<TrackedItem>> {
     if listed.vpc.resources.route_tables.is_empty() && !listed.cluster.config.is_internal() {
         return None;
     }
@@ -75,12 +75,12 @@ fn node_subnets_outside(listed: &ListedSubnets, range: IpNet) -> Option<Vec<Stri
     for role in [Role::ControlPlane, listed.cluster.router_role()] {
         for subnet in &placement.of(role).subnets {
             if subnet.range.is_some_and(|own| !range.contains(&own)) {
-                lines.push(describe(subnet));
+                lines.push(as_item(subnet));
             }
         }
     }
-    lines.sort();
-    lines.dedup();
+    lines.sort_by(|a, b| a.subject.cmp(&b.subject));
+    lines.dedup_by(|a, b| a.subject == b.subject);
     (!lines.is_empty()).then_some(lines)
 }
 

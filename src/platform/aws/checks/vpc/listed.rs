@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::cluster::ocp4::Ocp4Cluster;
+use crate::diagnostic::TrackedItem;
 use crate::flows::{Networks, find_network};
 use crate::platform::aws::exports::ExportSource;
 use crate::platform::aws::install_config::{AwsPlatform, AwsSubnet};
@@ -220,4 +221,9 @@ pub fn describe(subnet: &Subnet) -> String {
         return subnet.id.clone();
     }
     format!("{} ({})", subnet.id, facts.join(", "))
+}
+
+/// The subnet as one of those that a finding lists.
+pub fn as_item(subnet: &Subnet) -> TrackedItem {
+    TrackedItem::new(&subnet.id, describe(subnet))
 }

@@ -4,8 +4,8 @@ use super::listed::{CLUSTER_TAG_PREFIX, ListedSubnets};
 use super::on_vpc;
 use crate::checks::{Check, Run};
 use crate::cluster::release::Release;
-use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
+use crate::diagnostic::{Finding, TrackedItem};
 
 pub const CHECK: Check = Check {
     id: "aws-owned-by-other-cluster",
@@ -43,13 +43,14 @@ fn check_prefix(listed: &ListedSubnets, prefix: &str) -> Option<Finding> {
     let message = "another cluster owns this network, which would be deleted with it:";
     let help =
         "use a VPC and subnets that no cluster created; if that cluster is gone, remove the tags";
-    Some(Finding::rejected(listed.at(), message, help).with_items(items))
+    Some(Finding::rejected(listed.at(), message, help).listing(items))
 }
 
-fn describe_owner(id: &str, tags: &BTreeMap<String, String>, prefix: &str) -> Option<String> {
+fn describe_owner(id: &str, tags: &BTreeMap<String, String>, prefix: &str) -> Option<TrackedItem> {
     for (key, value) in tags {
         if key.starts_with(prefix) && value == "owned" {
-            return Some(format!("{id} is `owned` under {}", quote(key)));
+            let line = format!("{id} is `owned` under {}", quote(key));
+            return Some(TrackedItem::new(id, line));
         }
     }
     None

@@ -1,6 +1,6 @@
 use ipnet::IpNet;
 
-use super::listed::{ListedSubnet, ListedSubnets, describe};
+use super::listed::{ListedSubnet, ListedSubnets, as_item};
 use super::on_vpc;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
@@ -35,8 +35,8 @@ fn run(listed: &ListedSubnets) -> Option<Finding> {
     for range in suggested_ranges(listed) {
         help += &format!("\n  - cidr: {range}");
     }
-    let items = outside.iter().map(|each| describe(each.subnet)).collect();
-    let finding = Finding::rejected(&first_network.at, message, help).with_items(items);
+    let items = outside.iter().map(|each| as_item(each.subnet)).collect();
+    let finding = Finding::rejected(&first_network.at, message, help).listing(items);
     Some(finding.related(&first.entry.id.at, "this subnet is outside"))
 }
 

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use super::listed::{ListedSubnets, describe};
+use super::listed::{ListedSubnets, as_item};
 use super::on_vpc;
 use crate::checks::{Check, Run};
 use crate::cluster::release::Release;
@@ -34,9 +34,9 @@ fn run(listed: &ListedSubnets) -> Option<Finding> {
         "give the listed subnets roles, or run\n{}",
         tagging_command(&untagged)
     );
-    let items = untagged.iter().map(|subnet| describe(subnet)).collect();
+    let items = untagged.iter().map(|subnet| as_item(subnet)).collect();
     let mut finding = Finding::rejected(listed.at(), message, help)
-        .with_items(items)
+        .listing(items)
         .related(&first.at, "this one has none");
     if !is_any_reported_by_aws(listed, &untagged) {
         finding = finding.unconfirmed();

@@ -6,74 +6,81 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::file::Entry;
-use crate::changes::Root;
+use crate::changes::finding_id::{FindingId, cluster_name};
 use crate::checks::{self, CheckResults};
 use crate::cluster::identity::file_of;
 use crate::flows::FlowCounts;
-use crate::source::{Field, paths};
+use crate::source::{Root, paths};
 
-pub struct Coverage<'a> {
+/// What a run looked at. Clusters and files have their names in the baseline.
+pub struct RunExtent<'a> {
     root: &'a Root,
     /// The paths on the command line, made absolute.
     named_paths: HashSet<PathBuf>,
-    /// The clusters that were checked, by their names in the baseline.
     flows_by_cluster: HashMap<String, FlowCounts>,
-    unread_clusters: HashSet<String>,
-    /// The named paths hold all that the baseline has entries for.
-    is_whole: bool,
+    /// The clusters that could not be read, and the files that a gap is about.
+    unread: HashSet<String>,
+    /// The run looked at every cluster and file that the baseline has entries for.
+    covers_whole_baseline: bool,
 }
 
-impl<'a> Coverage<'a> {
-    pub fn of(
+impl<'a> RunExtent<'a> {
+    pub fn of<'i>(
         results: &CheckResults,
         named_paths: &[PathBuf],
-        entries: &[Field<Entry>],
+        mut entries: impl Iterator<Item = &'i FindingId>,
         root: &'a Root,
     ) -> Self {
         let mut flows_by_cluster = HashMap::new();
         for part in &results.parts {
-            if let Some(id) = part.cluster_id() {
-                flows_by_cluster.insert(root.name_of(id), part.flows);
+            if let Some(cluster) = &part.cluster {
+                flows_by_cluster.insert(cluster_name(cluster, root), part.flows);
             }
         }
-        let unread = results.unread_clusters.iter();
-        let mut coverage = Self {
+        let unread_files = results.not_checked().flat_map(|(_, gap)| &gap.file);
+        let unread = results.unread_clusters.iter().chain(unread_files);
+        let mut extent = Self {
             root,
             named_paths: named_paths
                 .iter()
                 .map(|path| paths::absolute(path))
                 .collect(),
             flows_by_cluster,
-            unread_clusters: unread.map(|id| root.name_of(id)).collect(),
-            is_whole: false,
+            unread: unread.map(|name| root.name_of(name)).collect(),
+            covers_whole_baseline: false,
         };
-        let mut owners = entries.iter().map(|entry| entry.id.owner());
-        coverage.is_whole = owners.all(|owner| coverage.was_looked_at(owner));
-        coverage
+        extent.covers_whole_baseline = entries.all(|id| extent.looked_at(id.cluster_or_file()));
+        extent
     }
 
-    /// Whether the run would have found this entry's finding, if it still occurred.
-    pub fn includes(&self, entry: &Entry) -> bool {
-        let id = &entry.id;
-        let is_unread = self.unread_clusters.contains(&id.cluster)
-            || self.unread_clusters.contains(file_of(&id.cluster));
-        if is_unread || !self.was_looked_at(id.owner()) {
+    /// Whether the run would have found this finding, if it still occurred.
+    pub fn would_find(&self, id: &FindingId) -> bool {
+        if self.could_not_read(id) || !self.looked_at(id.cluster_or_file()) {
             return false;
         }
-        if self.is_whole {
+        if self.covers_whole_baseline {
             return true;
         }
         // In a part of a fleet, the other clusters are missing, and a shared export may be too.
         let flows = self.flows_by_cluster.get(&id.cluster);
         let has_no_verdicts = flows.is_some_and(|flows| flows.allow + flows.deny == 0);
         let is_unjudged_flow = !id.flow.is_empty() && has_no_verdicts;
-        let is_in_other_file = !id.file.is_empty() && !self.was_looked_at(&id.file);
+        let is_in_other_file = !id.file.is_empty() && !self.looked_at(&id.file);
         !is_unjudged_flow && !is_in_other_file && !checks::compares_clusters(&id.rule)
     }
 
+    fn could_not_read(&self, id: &FindingId) -> bool {
+        if id.cluster.is_empty() {
+            return false;
+        }
+        if self.flows_by_cluster.contains_key(&id.cluster) {
+            return self.unread.contains(&id.file);
+        }
+        self.unread.contains(&id.cluster) || self.unread.contains(file_of(&id.cluster))
+    }
+
     /// Whether the cluster or the file was checked, lies in a named path, or is gone.
-    fn was_looked_at(&self, name: &str) -> bool {
+    fn looked_at(&self, name: &str) -> bool {
         if self.flows_by_cluster.contains_key(name) {
             return true;
         }

@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::source::paths;
+use super::paths;
 
 #[derive(Debug, Clone)]
 pub struct Root {
