@@ -70,8 +70,8 @@ fn a_further_port_that_one_line_of_the_balancer_breaks() {
     let all_ports = site().edit("haproxy.cfg", "mode tcp", "mode http");
     let one_port = site().edit("haproxy.cfg", "mode tcp", "mode http").edit(
         "haproxy.cfg",
-        "bind *:6443",
-        "mode tcp\n  bind *:6443",
+        "bind 192.168.10.5:6443",
+        "mode tcp\n  bind 192.168.10.5:6443",
     );
 
     assert_only_growth_is_new("haproxy-http-mode", &one_port, &all_ports);
