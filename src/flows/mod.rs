@@ -42,7 +42,7 @@ pub use flow::{Balancer, Flow, Need, Peer, Route};
 pub use gaps::{catalogue_gaps, snapshot_gaps, unknown_flow_gaps};
 pub use near_miss::{Miss, NearMiss, PassedOver, describe_tags};
 pub use network::{
-    DenialNotes, FirewallAtStage, Firewalls, Network, Networks, OlderNetwork, RuleSupply,
+    DenialNotes, ExportStatus, FirewallAtStage, Firewalls, Network, Networks, OlderNetwork,
     find_network,
 };
 pub use path::FlowPath;

@@ -74,7 +74,7 @@ pub trait Network: Any + Send + Sync {
     /// The rules that would open the denied flows, or `None` if no flow was judged.
     fn propose(&self, results: &FlowResults, in_use: &mut NamesInUse) -> Result<Option<Proposal>>;
 
-    fn rule_supply(&self, cluster: &Ocp4Cluster) -> RuleSupply;
+    fn export_status(&self, cluster: &Ocp4Cluster) -> ExportStatus;
 
     /// The rules to ask for if none were exported. Unless the installer makes the network, that is
     /// assumed to deny everything.
@@ -86,14 +86,14 @@ pub trait Network: Any + Send + Sync {
 }
 
 /// What a cluster's files show of its network's firewall rules.
-pub enum RuleSupply {
-    Exported,
+pub enum ExportStatus {
+    HasRules,
     /// The exports with these names are broken.
     Unreadable(Vec<String>),
-    /// None were exported, and the installer will make the network.
-    MadeByInstaller,
-    /// None were exported. These are the names of the cluster's exports of other things.
-    Missing(Vec<String>),
+    /// There is nothing to export, as the installer will make the network.
+    NetworkNotMadeYet,
+    /// No rules were exported. These are the names of the cluster's exports of other things.
+    HasNoRules(Vec<String>),
 }
 
 /// The firewalls that a set of exports describes, whether or not a cluster uses them.

@@ -160,7 +160,7 @@ impl Proposal {
     }
 
     /// What stays blocked if the rules are added and nothing else is done.
-    pub fn left_open(&self) -> Vec<String> {
+    pub fn still_blocked_lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
         if let Some(edit) = &self.config_edit {
             lines.push(format!(

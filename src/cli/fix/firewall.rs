@@ -6,7 +6,7 @@ use super::known_rules::{KnownRules, unread_exports};
 use crate::cli::stderr;
 use crate::flows::proposal::{Basis, Proposal, StillBlocked};
 use crate::flows::rule_names::NamesInUse;
-use crate::flows::{self, FlowResults, RuleSupply, StageKind};
+use crate::flows::{self, ExportStatus, FlowResults, StageKind};
 use crate::output::report;
 use crate::output::request::{self, FirewallRequest};
 use crate::output::site::Fix;
@@ -63,7 +63,7 @@ pub fn markdown(project: &Project) -> Result<Fix> {
 
 pub fn csv(project: &Project) -> Result<Fix> {
     let mut requests = Vec::new();
-    let mut left_open = Vec::new();
+    let mut still_to_do = Vec::new();
     for cluster in &project.clusters {
         let known = KnownRules::of(cluster, project);
         match (&known, cluster.follow_flows()?) {
@@ -78,7 +78,7 @@ pub fn csv(project: &Project) -> Result<Fix> {
                     results.caveats().into_iter().map(|gap| gap.why),
                 );
                 requests.push(request);
-                left_open.extend(stopped_by_routes(&results).lines());
+                still_to_do.extend(stopped_by_routes(&results).lines());
             }
             _ => {
                 let request = request_for_all_flows(cluster, project, &known)?;
@@ -102,15 +102,18 @@ pub fn csv(project: &Project) -> Result<Fix> {
         }
     }
     let text = request::csv::sheet(&requests)?;
-    Ok(Fix { text, left_open })
+    Ok(Fix { text, still_to_do })
 }
 
 fn finish(text: String, proposals: &[Proposal]) -> Fix {
     for warning in proposals.iter().flat_map(|each| each.rules.warnings()) {
         stderr::print(&format!("Warning: {warning}."));
     }
-    let left_open = proposals.iter().flat_map(Proposal::left_open).collect();
-    Fix { text, left_open }
+    let still_to_do = proposals
+        .iter()
+        .flat_map(Proposal::still_blocked_lines)
+        .collect();
+    Fix { text, still_to_do }
 }
 
 /// With a `tool`, only the clusters on that tool's cloud get a proposal.
@@ -192,7 +195,7 @@ fn request_for_all_flows<'a>(
     if let KnownRules::NotExported { .. } = known
         && let Some(ocp4) = cluster.ocp4()
         && let Some(network) = cluster.networks.first()
-        && let RuleSupply::MadeByInstaller = network.rule_supply(ocp4)
+        && let ExportStatus::NetworkNotMadeYet = network.export_status(ocp4)
     {
         basis = Basis::InstallerMakesNetwork;
     }

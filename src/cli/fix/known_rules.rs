@@ -4,7 +4,7 @@
 //! from nothing might clash with it.
 
 use crate::diagnostic::prose;
-use crate::flows::{RuleSupply, UncertainFlows, snapshot_gaps};
+use crate::flows::{ExportStatus, UncertainFlows, snapshot_gaps};
 use crate::formats::export;
 use crate::project::{Cluster, Project, UnreadFile};
 
@@ -33,11 +33,11 @@ impl KnownRules {
             return Self::NoCloudRules("it is not on AWS, Azure or GCP");
         };
         let mut remark = None;
-        match network.rule_supply(ocp4) {
-            RuleSupply::Exported => return Self::Exported,
-            RuleSupply::Unreadable(files) => return Self::unusable(&files),
-            RuleSupply::MadeByInstaller => {}
-            RuleSupply::Missing(other_exports) => {
+        match network.export_status(ocp4) {
+            ExportStatus::HasRules => return Self::Exported,
+            ExportStatus::Unreadable(files) => return Self::unusable(&files),
+            ExportStatus::NetworkNotMadeYet => {}
+            ExportStatus::HasNoRules(other_exports) => {
                 if let Some(unusable) = Self::if_rules_may_be_unread(cluster, project) {
                     return unusable;
                 }

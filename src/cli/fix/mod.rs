@@ -73,10 +73,10 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     };
     output.write(&fix.text, &protected_files(&project))?;
 
-    if fix.left_open.is_empty() {
+    if fix.still_to_do.is_empty() {
         return Ok(load_status);
     }
-    for line in &fix.left_open {
+    for line in &fix.still_to_do {
         stderr::print(line);
     }
     Ok(load_status.max(Status::Findings))

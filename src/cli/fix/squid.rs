@@ -50,7 +50,7 @@ pub fn allow_list(project: &Project) -> Result<Fix> {
         let ids = prose::printable(&prose::and(ids));
         match whole_list(&without_squid) {
             Ok(list) => fix.text += &format!("\n# For the proxy of {ids}:\n{}", list.text),
-            Err(why) => fix.left_open.push(why.to_string()),
+            Err(why) => fix.still_to_do.push(why.to_string()),
         }
     }
     Ok(fix)
@@ -86,7 +86,7 @@ impl<'a> ClusterFlows<'a> {
 /// `clusters` has the flows of each cluster. Several may share one Squid.
 fn lines_for_supplied_squids(clusters: &[Vec<ProxiedFlow>]) -> Fix {
     let mut texts = Vec::new();
-    let mut left_open = Vec::new();
+    let mut still_to_do = Vec::new();
     for squid in squids_of(clusters.iter().flatten()) {
         let mut its_flows = Vec::new();
         for flows in clusters {
@@ -99,11 +99,11 @@ fn lines_for_supplied_squids(clusters: &[Vec<ProxiedFlow>]) -> Fix {
         }
         let fix = squid::missing_lines(squid, &its_flows);
         texts.push(fix.text);
-        left_open.extend(fix.left_open);
+        still_to_do.extend(fix.still_to_do);
     }
     Fix {
         text: texts.join("\n"),
-        left_open,
+        still_to_do,
     }
 }
 
@@ -131,7 +131,7 @@ fn whole_list(clusters: &[&ClusterFlows]) -> Result<Fix> {
     }
     Ok(Fix {
         text: squid::allow_list(&required_flows, &gaps),
-        left_open: Vec::new(),
+        still_to_do: Vec::new(),
     })
 }
 

@@ -40,7 +40,7 @@ pub fn proposal(proposals: &[Proposal]) -> anyhow::Result<String> {
     };
     for proposal in proposals {
         report.resources.extend(proposal.rules.resources());
-        report.still_blocked.extend(proposal.left_open());
+        report.still_blocked.extend(proposal.still_blocked_lines());
         report.not_checked.extend(&proposal.caveats);
         let statement = proposal.basis.statement().map(str::to_owned);
         for sentence in statement.iter().chain(&proposal.assumptions) {

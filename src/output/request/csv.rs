@@ -46,27 +46,27 @@ fn are_both_nodes(first: &End, second: &End) -> bool {
 }
 
 fn record(cluster: &str, row: &Row, from: &[End], to: &[End]) -> [String; HEADER.len()] {
-    let terms = &row.terms;
-    let duration = if terms.is_only_for_install {
+    let attributes = &row.attributes;
+    let duration = if attributes.is_only_for_install {
         "install"
     } else {
         "always"
     };
-    let status = terms.denied_by.as_deref().unwrap_or("assumed denied");
+    let status = attributes.denied_by.as_deref().unwrap_or("assumed denied");
     [
         cluster.to_owned(),
-        scope_name(terms.scope).to_owned(),
+        scope_name(attributes.scope).to_owned(),
         rows::names(from),
         rows::addresses(from),
         rows::names(to),
         destination_addresses(to),
-        terms.protocol.to_string(),
+        attributes.protocol.to_string(),
         row.ports(),
-        terms.need.name().to_owned(),
+        attributes.need.name().to_owned(),
         duration.to_owned(),
         row.purposes(),
         status.to_owned(),
-        terms.remark.unwrap_or_default().to_owned(),
+        attributes.remark.unwrap_or_default().to_owned(),
     ]
 }
 

@@ -18,7 +18,7 @@ pub struct End {
     /// It is empty if they are not known.
     pub addresses: Addresses,
     /// What is not known about it, and which setting would supply that.
-    pub doubt: Option<String>,
+    pub not_known: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,14 +40,14 @@ impl End {
             kind,
             name: name.to_string(),
             addresses,
-            doubt: None,
+            not_known: None,
         }
     }
 
-    /// `doubt` counts only if there are no addresses.
-    fn or_in_doubt(mut self, doubt: impl Into<String>) -> Self {
+    /// `sentence` counts only if there are no addresses.
+    fn noting_if_no_address(mut self, sentence: impl Into<String>) -> Self {
         if self.addresses.is_empty() {
-            self.doubt = Some(doubt.into());
+            self.not_known = Some(sentence.into());
         }
         self
     }
@@ -117,7 +117,8 @@ impl<'a> Ends<'a> {
             Host::Name(name) if holds_placeholder(name) => return unknown_host(),
             Host::Name(name) => name,
         };
-        End::known(EndKind::Other, name, self.resolve(name)).or_in_doubt(ask_for_address(name))
+        End::known(EndKind::Other, name, self.resolve(name))
+            .noting_if_no_address(ask_for_address(name))
     }
 
     fn on_internet(&self, host: &Host) -> End {
@@ -139,16 +140,18 @@ impl<'a> Ends<'a> {
 
     fn clients(&self) -> End {
         let addresses = self.site.settings.clients.iter().copied().collect();
-        End::known(EndKind::Other, "clients", addresses)
-            .or_in_doubt("Where the install host and the users connect from. Set `site.clients`.")
+        End::known(EndKind::Other, "clients", addresses).noting_if_no_address(
+            "Where the install host and the users connect from. Set `site.clients`.",
+        )
     }
 
     fn unknown_name_servers(&self) -> End {
-        let mut doubt = "The addresses of the nodes' DNS servers. Set `site.dns`.".to_owned();
+        let mut sentence = "The addresses of the nodes' DNS servers. Set `site.dns`.".to_owned();
         if self.site.needs.front == Front::Cloud {
-            doubt += " The cloud's own resolver needs no rule.";
+            sentence += " The cloud's own resolver needs no rule.";
         }
-        End::known(EndKind::Other, "DNS servers", Addresses::default()).or_in_doubt(doubt)
+        End::known(EndKind::Other, "DNS servers", Addresses::default())
+            .noting_if_no_address(sentence)
     }
 
     /// The name by which `service` is reached, with the addresses of its virtual IP or balancer.
@@ -164,9 +167,9 @@ impl<'a> Ends<'a> {
                     Service::InternalApi | Service::Ignition => "the API's internal name",
                     Service::HttpsRoutes | Service::HttpRoutes => "the routes' names",
                 };
-                let doubt = "The cluster's own names, and so the addresses that they lead to.";
+                let sentence = "The cluster's own names, and so the addresses that they lead to.";
                 return End::known(EndKind::Entrance, name, Addresses::default())
-                    .or_in_doubt(doubt);
+                    .noting_if_no_address(sentence);
             }
         };
         let mut addresses = Addresses::default();
@@ -176,7 +179,7 @@ impl<'a> Ends<'a> {
         if addresses.is_empty() {
             addresses = self.resolve(&name);
         }
-        let doubt = if needs.front == Front::Cloud {
+        let sentence = if needs.front == Front::Cloud {
             format!(
                 "The address of {}. Its load balancer gets one during the install.",
                 quote(&name)
@@ -184,7 +187,7 @@ impl<'a> Ends<'a> {
         } else {
             ask_for_address(&name)
         };
-        End::known(EndKind::Entrance, name, addresses).or_in_doubt(doubt)
+        End::known(EndKind::Entrance, name, addresses).noting_if_no_address(sentence)
     }
 
     pub fn node_addresses(&self) -> Addresses {
@@ -211,7 +214,7 @@ impl<'a> Ends<'a> {
                 return false;
             }
         }
-        has_shared_family && first.doubt.is_none() && second.doubt.is_none()
+        has_shared_family && first.not_known.is_none() && second.not_known.is_none()
     }
 }
 
@@ -254,7 +257,7 @@ fn nodes_of(role: Role, cluster: &Cluster, site: &ClusterSite) -> End {
     }
     let mut end = End::known(kind, role, of_nodes);
     if end.addresses.is_empty() || roles.iter().any(|&role| lacks_an_address(role, site)) {
-        end.doubt = Some(format!(
+        end.not_known = Some(format!(
             "The addresses of all {role} machines. Set `site.subnets`, or list them in `site.hosts`."
         ));
     }

@@ -16,12 +16,12 @@ pub struct Leg {
     /// `None` for a protocol that has no ports.
     pub ports: Option<Ports>,
     pub purpose: &'static str,
-    pub terms: Terms,
+    pub attributes: Attributes,
 }
 
 /// What legs must have in common to share a row.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Terms {
+pub struct Attributes {
     pub scope: Scope,
     pub need: Need,
     pub is_only_for_install: bool,
@@ -70,7 +70,7 @@ fn through_entrance(flow: &Flow, service: Service, ends: &Ends) -> Vec<Leg> {
         Front::Machine => vec![direct],
         Front::Cloud if is_from_node => vec![direct],
         Front::Cloud => {
-            direct.terms.remark = Some(THROUGH_CLOUD_BALANCER);
+            direct.attributes.remark = Some(THROUGH_CLOUD_BALANCER);
             vec![direct]
         }
         Front::VirtualIps if is_from_node && direct.to.addresses.covers(&entrance.addresses) => {
@@ -102,7 +102,7 @@ fn receiver_of_routes(entrance: End, ends: &Ends) -> End {
     }
     End {
         addresses,
-        doubt: None,
+        not_known: None,
         ..entrance
     }
 }
@@ -143,7 +143,7 @@ fn from_balancer(
     let mut legs = Vec::new();
     for member in members {
         let mut leg = Leg::between(entrance.clone(), ends.of_role(member), flow, ends);
-        leg.terms.remark = Some(FROM_BALANCER);
+        leg.attributes.remark = Some(FROM_BALANCER);
         legs.push(leg);
     }
     legs
@@ -160,7 +160,7 @@ impl Leg {
             None => ends::unknown_host(),
         };
         let mut leg = Self::between(proxy, receiver, flow, ends);
-        leg.terms.scope = Scope::FromProxy;
+        leg.attributes.scope = Scope::FromProxy;
         leg
     }
 
@@ -181,7 +181,7 @@ impl Leg {
             to,
             ports: flow.ports.clone(),
             purpose: flow.purpose,
-            terms: Terms {
+            attributes: Attributes {
                 scope,
                 need: flow.need,
                 is_only_for_install: flow.is_only_for_install(),
@@ -193,7 +193,7 @@ impl Leg {
     }
 
     fn stays_on_one_machine(&self) -> bool {
-        let has_one_address = self.from.addresses.size() == 1 && self.from.doubt.is_none();
+        let has_one_address = self.from.addresses.size() == 1 && self.from.not_known.is_none();
         has_one_address && self.from.addresses == self.to.addresses
     }
 }

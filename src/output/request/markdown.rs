@@ -125,19 +125,19 @@ fn table(request: &FirewallRequest, section: &ScopeSection) -> String {
 }
 
 fn table_row(row: &Row) -> String {
-    let terms = &row.terms;
-    let mut need = terms.need.name().to_owned();
-    if terms.is_only_for_install {
+    let attributes = &row.attributes;
+    let mut need = attributes.need.name().to_owned();
+    if attributes.is_only_for_install {
         need += ", only during the install";
     }
     let mut purposes = row.purposes();
-    if let Some(remark) = terms.remark {
+    if let Some(remark) = attributes.remark {
         purposes += &format!(" ({remark})");
     }
     let cells = [
         describe(&row.from),
         describe(&row.to),
-        terms.protocol.to_string(),
+        attributes.protocol.to_string(),
         row.ports(),
         need,
         purposes,

@@ -53,7 +53,7 @@ impl<'a> FirewallRequest<'a> {
             }
         }
         let mut request = Self::new(cluster, &site, basis, all_legs);
-        request.not_known.extend(doubts_about(cluster, flows));
+        request.not_known.extend(not_known_about(cluster, flows));
         request.caveats = unlisted_connections(cluster);
         request
     }
@@ -75,7 +75,7 @@ impl<'a> FirewallRequest<'a> {
                 continue;
             }
             for mut leg in legs::of_flow(&result.flow, &ends) {
-                leg.terms.denied_by = Some(causes.join("; "));
+                leg.attributes.denied_by = Some(causes.join("; "));
                 all_legs.push(leg);
             }
         }
@@ -87,10 +87,10 @@ impl<'a> FirewallRequest<'a> {
     fn new(cluster: &'a Cluster, site: &ClusterSite, basis: Basis, legs: Vec<Leg>) -> Self {
         let mut not_known = Vec::new();
         for end in legs.iter().flat_map(|leg| [&leg.from, &leg.to]) {
-            if let Some(doubt) = &end.doubt
-                && !not_known.contains(doubt)
+            if let Some(sentence) = &end.not_known
+                && !not_known.contains(sentence)
             {
-                not_known.push(doubt.clone());
+                not_known.push(sentence.clone());
             }
         }
         Self {
@@ -104,7 +104,9 @@ impl<'a> FirewallRequest<'a> {
     }
 
     fn rows_in(&self, scope: Scope) -> impl Iterator<Item = &Row> {
-        self.rows.iter().filter(move |row| row.terms.scope == scope)
+        self.rows
+            .iter()
+            .filter(move |row| row.attributes.scope == scope)
     }
 }
 
@@ -168,25 +170,25 @@ fn has_its_machines(flow: &Flow, site: &ClusterSite) -> bool {
 }
 
 /// Why the rows themselves may be wrong.
-fn doubts_about(cluster: &Cluster, flows: &[Flow]) -> Vec<String> {
-    let mut doubts = Vec::new();
+fn not_known_about(cluster: &Cluster, flows: &[Flow]) -> Vec<String> {
+    let mut sentences = Vec::new();
     let mut proxied = flows.iter().filter(|flow| flow.route == Route::Proxy);
     if proxied.any(|flow| flow.proxy.is_none()) {
-        doubts.push(
+        sentences.push(
             "The proxy's address and port, as its URL cannot be read. The nodes must reach it too."
                 .to_owned(),
         );
     }
     let rows = match cluster.ocp4().map(UncertainFlows::in_list_of) {
-        None | Some(UncertainFlows::None) => return doubts,
+        None | Some(UncertainFlows::None) => return sentences,
         Some(UncertainFlows::ToExternalHosts) => "the rows for hosts outside the cluster are",
         Some(UncertainFlows::All | UncertainFlows::AllAndPlatformChecks) => "the rows are",
     };
-    doubts.push(format!(
+    sentences.push(format!(
         "Whether {rows} right and complete. They depend on a placeholder or on a value that \
          cannot be read, and `shiftcheck check` says which."
     ));
-    doubts
+    sentences
 }
 
 /// What an install needs besides the flows of the cluster's own machines.

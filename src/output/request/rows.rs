@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::ends::{End, EndKind};
-use super::legs::{Leg, Terms};
+use super::legs::{Attributes, Leg};
 use crate::diagnostic::prose::group_by_key;
 use crate::net::{Addresses, Services};
 
@@ -12,10 +12,10 @@ use crate::net::{Addresses, Services};
 pub struct Row {
     pub from: Vec<End>,
     pub to: Vec<End>,
-    /// All of these are of the protocol in `terms`.
+    /// All of these are of the protocol in `attributes`.
     services: Services,
     purposes: Vec<&'static str>,
-    pub terms: Terms,
+    pub attributes: Attributes,
 }
 
 impl Row {
@@ -23,13 +23,13 @@ impl Row {
         Self {
             from: vec![leg.from],
             to: vec![leg.to],
-            services: Services::on(leg.terms.protocol, leg.ports.as_ref()),
+            services: Services::on(leg.attributes.protocol, leg.ports.as_ref()),
             purposes: vec![leg.purpose],
-            terms: leg.terms,
+            attributes: leg.attributes,
         }
     }
 
-    fn take_in(&mut self, other: Self) {
+    fn merge_with(&mut self, other: Self) {
         add_new(&mut self.from, other.from);
         add_new(&mut self.to, other.to);
         add_new(&mut self.purposes, other.purposes);
@@ -43,7 +43,7 @@ impl Row {
     pub fn ports(&self) -> String {
         match self.services.by_protocol().first() {
             Some((_, Some(ports))) => Vec::from_iter(ports.pieces()).join(", "),
-            _ if self.terms.protocol.has_ports() => "any".to_owned(),
+            _ if self.attributes.protocol.has_ports() => "any".to_owned(),
             _ => String::new(),
         }
     }
@@ -71,19 +71,19 @@ pub fn merge(legs: Vec<Leg>) -> Vec<Row> {
         (row.from.clone(), row.services.clone(), row.purposes.clone())
     });
     let mut rows = merge_by(rows, |row| (row.from.clone(), row.to.clone()));
-    rows.sort_by_key(|row| (row.terms.scope, row.terms.need));
+    rows.sort_by_key(|row| (row.attributes.scope, row.attributes.need));
     rows
 }
 
-/// Merges the rows that have the same terms and the same key.
+/// Merges the rows that have the same attributes and the same key.
 fn merge_by<K: Ord + Clone>(rows: Vec<Row>, key: fn(&Row) -> K) -> Vec<Row> {
     let keyed_rows = rows
         .into_iter()
-        .map(|row| ((row.terms.clone(), key(&row)), row));
+        .map(|row| ((row.attributes.clone(), key(&row)), row));
     let mut merged_rows = Vec::new();
     for (_, group) in group_by_key(keyed_rows) {
         merged_rows.extend(group.into_iter().reduce(|mut merged, row| {
-            merged.take_in(row);
+            merged.merge_with(row);
             merged
         }));
     }
@@ -93,7 +93,7 @@ fn merge_by<K: Ord + Clone>(rows: Vec<Row>, key: fn(&Row) -> K) -> Vec<Row> {
 /// Leaves out a leg if the same connection is needed as much, and for as long, by another one.
 fn without_repeats(legs: Vec<Leg>) -> Vec<Leg> {
     let mut numbered: Vec<_> = legs.into_iter().enumerate().collect();
-    numbered.sort_by_key(|(_, leg)| (leg.terms.need, leg.terms.is_only_for_install));
+    numbered.sort_by_key(|(_, leg)| (leg.attributes.need, leg.attributes.is_only_for_install));
 
     let mut permanent = BTreeSet::new();
     let mut temporary = BTreeSet::new();
@@ -102,10 +102,10 @@ fn without_repeats(legs: Vec<Leg>) -> Vec<Leg> {
         let connection = (
             leg.from.clone(),
             leg.to.clone(),
-            leg.terms.protocol,
+            leg.attributes.protocol,
             leg.ports.clone(),
         );
-        let is_new = if leg.terms.is_only_for_install {
+        let is_new = if leg.attributes.is_only_for_install {
             !permanent.contains(&connection) && temporary.insert(connection)
         } else {
             permanent.insert(connection)
@@ -130,7 +130,7 @@ pub fn addresses(ends: &[End]) -> String {
         add_new(&mut texts, address_texts(&end.addresses));
     }
     let mut with_fixed_address = ends.iter().filter(|end| end.kind != EndKind::InternetHost);
-    if with_fixed_address.any(|end| end.doubt.is_some() || end.addresses.is_empty()) {
+    if with_fixed_address.any(|end| end.not_known.is_some() || end.addresses.is_empty()) {
         let missing = if texts.is_empty() {
             "address not known"
         } else {

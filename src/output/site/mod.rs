@@ -17,5 +17,5 @@ pub mod squid;
 pub struct Fix {
     pub text: String,
     /// What the text does not cure, or an address that it lacks. Each line says what to do.
-    pub left_open: Vec<String>,
+    pub still_to_do: Vec<String>,
 }

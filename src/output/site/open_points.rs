@@ -68,7 +68,7 @@ impl OpenPoints {
         }
         Fix {
             text: text + body,
-            left_open: self.messages(),
+            still_to_do: self.messages(),
         }
     }
 

@@ -26,8 +26,8 @@ use crate::firewall::{Rule, Verdict};
 use crate::flows::proposal::Proposal;
 use crate::flows::rule_names::NamesInUse;
 use crate::flows::{
-    Connection, Denial, DenialNotes, FirewallAtStage, Firewalls, FlowResults, Network, RuleSupply,
-    Step,
+    Connection, Denial, DenialNotes, ExportStatus, FirewallAtStage, Firewalls, FlowResults,
+    Network, Step,
 };
 use crate::net::Addresses;
 use crate::source::Location;
@@ -189,17 +189,17 @@ impl Network for AwsNetwork {
         proposal::propose(&cluster, vpc, in_use).map(Some)
     }
 
-    fn rule_supply(&self, cluster: &Ocp4Cluster) -> RuleSupply {
+    fn export_status(&self, cluster: &Ocp4Cluster) -> ExportStatus {
         let aws = cluster.config.platform.aws();
         if aws.is_some_and(|aws| aws.subnets().is_empty()) {
-            RuleSupply::MadeByInstaller
+            ExportStatus::NetworkNotMadeYet
         } else if !self.unreadable_exports.is_empty() {
-            RuleSupply::Unreadable(self.unreadable_exports.clone())
+            ExportStatus::Unreadable(self.unreadable_exports.clone())
         } else if self.vpc().is_some_and(shows_more_than_subnets) {
-            RuleSupply::Exported
+            ExportStatus::HasRules
         } else {
             let exports = self.exports.iter();
-            RuleSupply::Missing(exports.map(|export| export.file.clone()).collect())
+            ExportStatus::HasNoRules(exports.map(|export| export.file.clone()).collect())
         }
     }
 

@@ -16,8 +16,8 @@ use crate::firewall::{Action, Rule};
 use crate::flows::proposal::Proposal;
 use crate::flows::rule_names::NamesInUse;
 use crate::flows::{
-    Connection, Denial, DenialNotes, FirewallAtStage, Firewalls, FlowResults, Network, RuleSupply,
-    Step,
+    Connection, Denial, DenialNotes, ExportStatus, FirewallAtStage, Firewalls, FlowResults,
+    Network, Step,
 };
 use crate::net::Addresses;
 use crate::source::Location;
@@ -222,17 +222,17 @@ impl Network for AzureNetwork {
         Ok(Some(proposal))
     }
 
-    fn rule_supply(&self, cluster: &Ocp4Cluster) -> RuleSupply {
+    fn export_status(&self, cluster: &Ocp4Cluster) -> ExportStatus {
         let azure = cluster.config.platform.azure();
         if !self.unreadable_exports.is_empty() {
-            RuleSupply::Unreadable(self.unreadable_exports.clone())
+            ExportStatus::Unreadable(self.unreadable_exports.clone())
         } else if self.resources.has_firewall_or_nsg() {
-            RuleSupply::Exported
+            ExportStatus::HasRules
         } else if azure.is_some_and(|azure| azure.virtual_network.is_empty()) {
-            RuleSupply::MadeByInstaller
+            ExportStatus::NetworkNotMadeYet
         } else {
             let exports = self.resources.exports.iter();
-            RuleSupply::Missing(exports.map(|export| export.file.name.clone()).collect())
+            ExportStatus::HasNoRules(exports.map(|export| export.file.name.clone()).collect())
         }
     }
 

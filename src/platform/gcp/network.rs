@@ -21,7 +21,7 @@ use crate::firewall::{Firewall, Rule, Verdict};
 use crate::flows::proposal::Proposal;
 use crate::flows::rule_names::NamesInUse;
 use crate::flows::{
-    Connection, FirewallAtStage, Firewalls, FlowResults, Network, OlderNetwork, RuleSupply, Step,
+    Connection, ExportStatus, FirewallAtStage, Firewalls, FlowResults, Network, OlderNetwork, Step,
     Vm,
 };
 use crate::net::Addresses;
@@ -185,18 +185,18 @@ impl Network for GcpNetwork {
         proposal::propose(results, self, vpc, in_use).map(Some)
     }
 
-    fn rule_supply(&self, cluster: &Ocp4Cluster) -> RuleSupply {
+    fn export_status(&self, cluster: &Ocp4Cluster) -> ExportStatus {
         let inputs = &self.inputs;
         let gcp = cluster.config.platform.gcp();
         if !inputs.unreadable_exports.is_empty() {
-            RuleSupply::Unreadable(inputs.unreadable_exports.clone())
+            ExportStatus::Unreadable(inputs.unreadable_exports.clone())
         } else if inputs.vpc.is_some() {
-            RuleSupply::Exported
+            ExportStatus::HasRules
         } else if gcp.is_some_and(GcpPlatform::uses_existing_network) {
             let exports = inputs.exports.iter();
-            RuleSupply::Missing(exports.map(|export| export.file.name.clone()).collect())
+            ExportStatus::HasNoRules(exports.map(|export| export.file.name.clone()).collect())
         } else {
-            RuleSupply::MadeByInstaller
+            ExportStatus::NetworkNotMadeYet
         }
     }
 

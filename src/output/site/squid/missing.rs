@@ -47,12 +47,12 @@ pub fn missing_lines(squid: &Squid, clusters: &Clusters) -> Fix {
     }
 
     let flows = clusters.concat();
-    let left_open = left_open(squid, &amended, &flows);
+    let still_blocked = still_blocked(squid, &amended, &flows);
     let undecided = undecided(&amended, &flows);
     let file = printable(&squid.at.file.name);
     let mut header = if !text.is_empty() {
         format!("# What {file} lacks for OpenShift.\n")
-    } else if left_open.is_empty() && undecided.is_empty() {
+    } else if still_blocked.is_empty() && undecided.is_empty() {
         format!("# Nothing is missing: {file} allows every host that OpenShift needs.\n")
     } else {
         format!("# No `allow` line is known to be missing from {file}.\n")
@@ -62,7 +62,7 @@ pub fn missing_lines(squid: &Squid, clusters: &Clusters) -> Fix {
     }
     Fix {
         text: header + &text,
-        left_open,
+        still_to_do: still_blocked,
     }
 }
 
@@ -227,7 +227,7 @@ fn instruction(squid: &Squid, order: usize) -> String {
 }
 
 /// What still stops a needed flow once the lines are pasted.
-fn left_open(squid: &Squid, amended: &Squid, flows: &[&ProxiedFlow]) -> Vec<String> {
+fn still_blocked(squid: &Squid, amended: &Squid, flows: &[&ProxiedFlow]) -> Vec<String> {
     let mut lines = Vec::new();
     for refusal in &squid.remarks.refusals {
         if !refusal.depends_on_version || squid.config.stop.is_some() {

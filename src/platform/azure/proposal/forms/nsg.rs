@@ -107,26 +107,49 @@ pub fn command(rule: &NsgRule) -> String {
 /// A field that has one key for a single value, and another for a list. Only the first takes `*`
 /// or a service tag.
 struct OneOrMany {
-    arm_keys: [&'static str; 2],
-    terraform_keys: [&'static str; 2],
+    arm_keys: FieldKeys,
+    terraform_keys: FieldKeys,
     values: Vec<String>,
+}
+
+struct FieldKeys {
+    for_one: &'static str,
+    for_many: &'static str,
 }
 
 fn match_fields(rule: &NsgRule) -> [OneOrMany; 3] {
     [
         OneOrMany {
-            arm_keys: ["sourceAddressPrefix", "sourceAddressPrefixes"],
-            terraform_keys: ["source_address_prefix", "source_address_prefixes"],
+            arm_keys: FieldKeys {
+                for_one: "sourceAddressPrefix",
+                for_many: "sourceAddressPrefixes",
+            },
+            terraform_keys: FieldKeys {
+                for_one: "source_address_prefix",
+                for_many: "source_address_prefixes",
+            },
             values: rule.sources(),
         },
         OneOrMany {
-            arm_keys: ["destinationAddressPrefix", "destinationAddressPrefixes"],
-            terraform_keys: ["destination_address_prefix", "destination_address_prefixes"],
+            arm_keys: FieldKeys {
+                for_one: "destinationAddressPrefix",
+                for_many: "destinationAddressPrefixes",
+            },
+            terraform_keys: FieldKeys {
+                for_one: "destination_address_prefix",
+                for_many: "destination_address_prefixes",
+            },
             values: rule.destinations(),
         },
         OneOrMany {
-            arm_keys: ["destinationPortRange", "destinationPortRanges"],
-            terraform_keys: ["destination_port_range", "destination_port_ranges"],
+            arm_keys: FieldKeys {
+                for_one: "destinationPortRange",
+                for_many: "destinationPortRanges",
+            },
+            terraform_keys: FieldKeys {
+                for_one: "destination_port_range",
+                for_many: "destination_port_ranges",
+            },
             values: rule.ports(),
         },
     ]
@@ -155,10 +178,10 @@ fn terraform_resource(rule: &NsgRule) -> String {
         ("source_port_range", hcl("*")),
     ];
     for field in match_fields(rule) {
-        let [key_for_one, key_for_many] = field.terraform_keys;
+        let keys = field.terraform_keys;
         arguments.push(match field.values.as_slice() {
-            [only] => (key_for_one, hcl(only)),
-            several => (key_for_many, hcl_list(several)),
+            [only] => (keys.for_one, hcl(only)),
+            several => (keys.for_many, hcl_list(several)),
         });
     }
     format!(
@@ -179,10 +202,10 @@ pub fn resource(rule: &NsgRule) -> Value {
         "sourcePortRange": "*",
     });
     for field in match_fields(rule) {
-        let [key_for_one, key_for_many] = field.arm_keys;
+        let keys = field.arm_keys;
         match field.values.as_slice() {
-            [only] => properties[key_for_one] = json!(only),
-            several => properties[key_for_many] = json!(several),
+            [only] => properties[keys.for_one] = json!(only),
+            several => properties[keys.for_many] = json!(several),
         }
     }
 

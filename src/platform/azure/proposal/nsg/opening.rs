@@ -204,7 +204,7 @@ impl Opening {
     }
 
     /// Returns whether `other` has become part of this opening.
-    fn take_in(&mut self, other: &Self, difference: MergeDifference) -> bool {
+    fn try_merge(&mut self, other: &Self, difference: MergeDifference) -> bool {
         if !self.can_merge_with(other, difference) {
             return false;
         }
@@ -238,7 +238,7 @@ fn merge_by(openings: Vec<Opening>, difference: MergeDifference) -> Vec<Opening>
     let mut merged: Vec<Opening> = Vec::new();
     for opening in openings {
         let mut earlier = merged.iter_mut();
-        if !earlier.any(|earlier| earlier.take_in(&opening, difference)) {
+        if !earlier.any(|earlier| earlier.try_merge(&opening, difference)) {
             merged.push(opening);
         }
     }
