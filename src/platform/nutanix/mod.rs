@@ -5,4 +5,4 @@ mod install_config;
 #[cfg(test)]
 pub mod testing;
 
-pub use install_config::{NutanixPlatform, NutanixPool};
+pub use install_config::{NutanixPlatform, NutanixPool, PrismEndpoint};

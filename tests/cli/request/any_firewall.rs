@@ -241,3 +241,41 @@ fn a_fleet_gets_one_sheet_and_its_file_names_stay_text() {
     assert_eq!(page.matches("# Firewall request").count(), 3);
     assert_has(&page, &[r"\[a\](b)/install-config.yaml"]);
 }
+
+const NUTANIX: &str = "\
+apiVersion: v1
+metadata: {name: prod}
+baseDomain: corp.example
+platform:
+  nutanix:
+    prismCentral: {endpoint: {address: pc.site.example, port: 9440}}
+    prismElements: [{endpoint: {address: pe.site.example, port: 9441}}]
+";
+
+#[test]
+fn prism_is_reached_on_the_port_of_its_endpoint() {
+    let lines = sheet(&Rig::with_config(NUTANIX));
+
+    let rows = connections(&lines, "Prism").join("\n");
+
+    assert_has(&rows, &["9440", "9441"]);
+    assert_lacks(&rows, &["443"]);
+}
+
+#[test]
+fn a_no_proxy_entry_with_a_port_must_have_that_of_prism() {
+    let is_called_proxied = |port: u16| {
+        let proxy = format!(
+            "proxy: {{httpsProxy: 'http://10.9.0.4:3128', noProxy: 'pc.site.example:{port}'}}\n"
+        );
+        let rig = Rig::with_config(NUTANIX).append(CONFIG, &proxy);
+        let findings = rig.findings("");
+        let mut about_proxy = findings
+            .iter()
+            .filter(|finding| finding["rule"] == "proxied-internal-destination");
+        about_proxy.any(|finding| text(&finding["message"]).contains("pc.site.example"))
+    };
+
+    assert!(is_called_proxied(443));
+    assert!(!is_called_proxied(9440));
+}

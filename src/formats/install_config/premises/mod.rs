@@ -9,7 +9,7 @@ use ipnet::IpNet;
 use super::platform::PlatformFields;
 use crate::net::Endpoint;
 use crate::platform::baremetal::BareMetalPlatform;
-use crate::platform::nutanix::NutanixPlatform;
+use crate::platform::nutanix::{NutanixPlatform, PrismEndpoint};
 use crate::platform::openstack::OpenStackPlatform;
 use crate::platform::vsphere::VSpherePlatform;
 use crate::source::{Cursor, Field, Shown};
@@ -67,9 +67,9 @@ impl Premises {
 
     fn add_nutanix(&mut self, platform: &NutanixPlatform) {
         let central = &platform.prism_central.endpoint;
-        self.prisms.extend(server_in(&central.address));
+        self.prisms.extend(prism_at(central));
         for element in platform.prism_elements.iter() {
-            self.prisms.extend(server_in(&element.endpoint.address));
+            self.prisms.extend(prism_at(&element.endpoint));
         }
     }
 
@@ -93,6 +93,17 @@ impl Premises {
 fn server_in(field: &Field<String>) -> Option<Field<Endpoint>> {
     let endpoint = parse_server(field)?;
     Some(Field::new(endpoint, field.at.clone()))
+}
+
+/// The installer refuses a port that is missing or out of range, and a check reports that.
+fn prism_at(endpoint: &PrismEndpoint) -> Option<Field<Endpoint>> {
+    let mut server = server_in(&endpoint.address)?;
+    if let Ok(port) = u16::try_from(endpoint.port.value)
+        && port != 0
+    {
+        server.value.port = port;
+    }
+    Some(server)
 }
 
 /// Parses a bare host name, or a URL with any scheme, such as a BMC's `redfish://`. An IPMI address
