@@ -186,3 +186,54 @@ fn the_name_of_an_nsg_stays_text() {
     assert_has(&script, &[r#""${NSG_A_ID_B_RESOURCE_GROUP:?}""#]);
     assert_has(&request, &[r"**a'$(id)\|b**"]);
 }
+
+/// A public cluster whose NSG has only `rules`.
+fn public_cluster(clients: &str, rules: &[Value]) -> Rig {
+    let nsg = json!({"name": "nodes", "securityRules": rules});
+    cluster_without_exports()
+        .edit(CONFIG, "publish: Internal", "publish: External")
+        .edit(CONFIG, "UserDefinedRouting", "Loadbalancer")
+        .file(SETTINGS, format!("site: {{clients: [{clients}]}}"))
+        .file("nsg.json", nsg.to_string())
+}
+
+#[test]
+fn the_operators_checks_of_public_routes_are_let_back_in() {
+    let proxy = "proxy: {httpsProxy: 'http://10.9.0.4:3128'}\n";
+    let direct = public_cluster("198.41.0.0/24", &[]);
+    let proxied = public_cluster("198.41.0.0/24", &[]).append(CONFIG, proxy);
+
+    for rig in [direct, proxied] {
+        let request = rig.run("fix --as markdown").stdout;
+
+        assert_has(
+            &request,
+            &[r"| Internet | \* | Tcp 443 | operators test their routes |"],
+        );
+        assert_has(&request, &[r"| 198.41.0.0/24 | \* | Tcp 80,443,6443 |"]);
+    }
+}
+
+#[test]
+fn an_nsg_that_admits_only_the_clients_is_told_of_the_clusters_own_address() {
+    let mut allow = deny_all("Inbound", 200);
+    allow["access"] = json!("Allow");
+    allow["sourceAddressPrefix"] = json!("198.41.0.0/24");
+
+    let script = public_cluster("198.41.0.0/24", &[allow])
+        .run("fix --as az")
+        .stdout;
+
+    assert_has(&script, &["the NSG must admit the public address"]);
+}
+
+#[test]
+fn private_clients_reach_a_public_load_balancer_from_the_internet() {
+    for rules in [vec![], vec![deny_all("Inbound", 4096)]] {
+        let run = public_cluster("192.168.0.0/16", &rules).run("fix --as markdown");
+
+        run.assert_code(0);
+        assert_has(&run.stdout, &[r"| Internet | \* | Tcp 80,443,6443 |"]);
+        assert_lacks(&run.stdout, &["192.168.0.0/16"]);
+    }
+}

@@ -3,6 +3,7 @@
 
 mod firewall_step;
 mod nsg_step;
+mod public_balancer;
 mod route_step;
 mod routing;
 
@@ -36,7 +37,22 @@ pub fn for_cluster(
         }
     }
 
-    let mut path = AzurePath::new(&network.resources, &connection);
+    let mut steps = Vec::new();
+    for arriving in public_balancer::as_it_arrives(&connection) {
+        steps.extend(steps_in_vnet(azure, network, &arriving));
+    }
+    if connection.from.role.is_some() {
+        steps.extend(public_balancer::way_back_in(cluster, network, &connection));
+    }
+    steps
+}
+
+fn steps_in_vnet(
+    azure: &AzurePlatform,
+    network: &AzureNetwork,
+    connection: &Connection,
+) -> Vec<Step> {
+    let mut path = AzurePath::new(&network.resources, connection);
     path.has_user_defined_routing = azure.has_user_defined_routing();
     path.senders = subnets_of(network, &connection.from);
     path.receivers = subnets_of(network, &connection.to);
@@ -84,8 +100,20 @@ pub fn without_cluster(resources: &AzureResources, connection: &Connection) -> V
     path.steps()
 }
 
-/// Follows the proxy's own request, in which the firewall sees the proxy as the source.
+/// Follows the proxy's own request.
 pub fn from_proxy(
+    cluster: &Ocp4Cluster,
+    network: &AzureNetwork,
+    connection: Connection,
+) -> Vec<Step> {
+    let way_back_in = public_balancer::way_back_in(cluster, network, &connection);
+    let mut steps = way_out_from_proxy(cluster, network, connection);
+    steps.extend(way_back_in);
+    steps
+}
+
+/// The firewall sees the proxy as the source.
+fn way_out_from_proxy(
     cluster: &Ocp4Cluster,
     network: &AzureNetwork,
     mut connection: Connection,

@@ -153,7 +153,15 @@ impl Opening {
     fn note_unknown_addresses(&mut self, flow: &Flow, query: &Query) {
         if has_unknown_source(query) {
             self.too_wide_because.insert(match flow.from {
+                Peer::Clients if self.source == NsgEnd::Internet => {
+                    "a public load balancer sees the clients' public addresses, which are not known \
+                     (put them in `site.clients`)"
+                }
                 Peer::Clients => "the clients' addresses are not known (set `site.clients`)",
+                _ if self.source == NsgEnd::Internet && flow.via.is_some() => {
+                    "the operators' checks of their routes come back from the public address of \
+                     the cluster or of its proxy, so narrow the rule once that is known"
+                }
                 _ => "the sender's address is not known (set `site.addresses`)",
             });
         }
