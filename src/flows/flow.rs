@@ -89,7 +89,7 @@ pub enum Route {
 }
 
 /// Flows with the same key are the same connections, whatever their purposes.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct FlowKey {
     from: Peer,
     to: Peer,

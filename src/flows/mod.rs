@@ -38,7 +38,7 @@ mod uncertain;
 
 pub use connection::{ANY_VM, Connection, Vm};
 pub use counts::FlowCounts;
-pub use flow::{Balancer, Flow, Need, Peer, Route};
+pub use flow::{Balancer, Flow, FlowKey, Need, Peer, Route};
 pub use gaps::{catalogue_gaps, snapshot_gaps, unknown_flow_gaps};
 pub use near_miss::{Miss, NearMiss, PassedOver, describe_tags};
 pub use network::{

@@ -92,6 +92,11 @@ pub trait ProposedRules {
     /// Why some of the rules open more than the flows need.
     fn wider_than_needed(&self) -> Vec<String>;
 
+    /// Which of the existing denies the rules take traffic from, unless the rules say so themselves.
+    fn overridden_denies(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// What to see to along with the rules, such as a quota.
     fn warnings(&self) -> &[String] {
         &[]
@@ -172,6 +177,14 @@ impl Proposal {
         lines
     }
 
+    /// A deny that was only assumed is not worth naming.
+    pub fn overridden_denies(&self) -> Vec<String> {
+        if self.basis != Basis::Export {
+            return Vec::new();
+        }
+        self.rules.overridden_denies()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.rules.count() == 0 && self.still_blocked.is_empty()
     }
@@ -221,6 +234,8 @@ impl Proposal {
         page += &escape::section("Before you start", self.warnings().into_iter());
         let too_wide = self.rules.wider_than_needed();
         page += &escape::section("Wider than the flows need", too_wide.into_iter());
+        let overridden = self.overridden_denies();
+        page += &escape::section("Denies that the rules override", overridden.into_iter());
         let title = format!("What {}s cannot do", self.rules.noun());
         page += &escape::section(&title, self.still_blocked.lines());
         page
@@ -241,6 +256,9 @@ impl Proposal {
         lines.extend(self.warnings());
         for why in self.rules.wider_than_needed() {
             lines.push(format!("Wider than needed: {why}."));
+        }
+        for deny in self.overridden_denies() {
+            lines.push(format!("Overridden: {deny}."));
         }
         lines.extend(self.still_blocked.lines());
         for why in &self.caveats {

@@ -27,6 +27,23 @@ pub enum PriorityScope {
 }
 
 impl NamesInUse {
+    /// Reserves `priority` in all of `scopes`, unless one of them has it already. Returns whether
+    /// it did.
+    pub fn reserve_priority(&mut self, scopes: &[PriorityScope], priority: i64) -> bool {
+        let mut reservations = Vec::new();
+        for scope in scopes {
+            reservations.push((scope.clone(), priority));
+        }
+        if reservations
+            .iter()
+            .any(|reservation| self.priorities.contains(reservation))
+        {
+            return false;
+        }
+        self.priorities.extend(reservations);
+        true
+    }
+
     /// Reserves the first free name among `stem`, `stem-2`, `stem-3` and so on.
     pub fn reserve_name(&mut self, stem: &str) -> String {
         let mut name = stem.to_owned();

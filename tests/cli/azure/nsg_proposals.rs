@@ -83,7 +83,7 @@ fn azures_default_deny_is_opened_for_the_clients_of_a_public_cluster() {
 #[test]
 fn a_priority_or_a_name_that_is_taken_is_not_used_again() {
     let mut taken = deny_all("Inbound", 199);
-    taken["name"] = json!("OpenShift-prod-in-ignition");
+    taken["name"] = json!("OpenShift-prod-in-tcp-nodes-to-control-plane");
     taken["destinationPortRange"] = json!("3389");
     let mut deny = deny_all("Inbound", 200);
     deny["destinationPortRange"] = json!("22623");
@@ -92,7 +92,10 @@ fn a_priority_or_a_name_that_is_taken_is_not_used_again() {
     let resources = proposed_resources(&cluster_with_nsg(&[taken, deny]));
 
     assert_eq!(priorities(&resources), [198]);
-    assert_eq!(column(&resources, "name"), ["openshift-prod-in-ignition-2"]);
+    assert_eq!(
+        column(&resources, "name"),
+        ["openshift-prod-in-tcp-nodes-to-control-plane-2"]
+    );
 }
 
 #[test]
@@ -126,7 +129,13 @@ fn a_deny_that_must_be_passed_for_lack_of_room_is_named() {
 
     let script = cluster_with_nsg(&[few, deny_all("Outbound", 4000)]).run("fix --as az");
 
-    assert_has(&script.stdout, &["comes before `deny-Outbound-3999` too"]);
+    assert_has(
+        &script.stdout,
+        &[
+            "Overridden: `deny-Outbound-3999`",
+            "Overridden: `deny-Outbound-4000`",
+        ],
+    );
 }
 
 #[test]
@@ -157,7 +166,10 @@ fn clusters_that_share_an_nsg_get_different_names_and_priorities() {
     let count = items(&resources).len();
     assert_eq!(BTreeSet::from_iter(priorities(&resources)).len(), count);
     assert_eq!(BTreeSet::from_iter(column(&resources, "name")).len(), count);
-    assert_has(&resources.to_string(), &["in-balancer-health-2"]);
+    assert_has(
+        &resources.to_string(),
+        &["in-tcp-probes-to-control-plane-2"],
+    );
 }
 
 #[test]
@@ -236,4 +248,92 @@ fn private_clients_reach_a_public_load_balancer_from_the_internet() {
         assert_has(&run.stdout, &[r"| Internet | \* | Tcp 80,443,6443 |"]);
         assert_lacks(&run.stdout, &["192.168.0.0/16"]);
     }
+}
+
+/// The deny of a few addresses lies between two wide ones.
+fn cluster_with_proxy_behind_three_denies() -> Rig {
+    let deny = |priority: u32, destination: &str| {
+        let mut rule = deny_all("Outbound", priority);
+        rule["destinationAddressPrefix"] = json!(destination);
+        rule
+    };
+    let rules = [
+        deny(200, "Internet"),
+        deny(300, "10.50.0.0/16"),
+        deny(4000, "VirtualNetwork"),
+    ];
+    let nsg = json!({"name": "nodes", "securityRules": rules});
+    cluster_without_exports()
+        .edit(CONFIG, "UserDefinedRouting", "Loadbalancer")
+        .append(
+            CONFIG,
+            "proxy: {httpsProxy: 'http://proxy.corp.example:3128'}\n",
+        )
+        .file("nsg.json", nsg.to_string())
+}
+
+#[test]
+fn a_host_of_unknown_address_gets_no_rule_ahead_of_a_deny_of_a_few_addresses() {
+    let run = cluster_with_proxy_behind_three_denies().run("fix --as az");
+
+    run.assert_code(1);
+    assert_has(
+        &run.stderr,
+        &[
+            "the proxy (tcp 3128)",
+            "`deny-Outbound-300`",
+            "`site.addresses`",
+        ],
+    );
+    assert_lacks(&run.stdout, &["--destination-port-ranges 3128"]);
+}
+
+#[test]
+fn every_form_names_the_denies_that_a_rule_overrides() {
+    let settings = "site: {addresses: {proxy.corp.example: [10.50.0.4]}}";
+    let rig = cluster_with_proxy_behind_three_denies().file(SETTINGS, settings);
+
+    for form in ["az", "terraform", "markdown", "json"] {
+        let run = rig.run(&format!("fix --as {form}"));
+
+        run.assert_code(0);
+        let sentence =
+            "priority 300) no longer stops the traffic of openshift-prod-out-tcp-nodes-to-proxy";
+        assert_has(&run.stdout, &[sentence, "`deny-Outbound-4000`"]);
+    }
+}
+
+#[test]
+fn clusters_in_the_same_subnets_get_different_priorities_in_an_assumed_nsg() {
+    let rig = cluster_without_exports().edit(CONFIG, "UserDefinedRouting", "Loadbalancer");
+    let second = rig.read(CONFIG).replace("name: prod", "name: test");
+
+    let resources = proposed_resources(&rig.file("second/install-config.yaml", second));
+
+    let mut places = BTreeSet::new();
+    for rule in items(&resources) {
+        let rule = &rule["properties"];
+        let place = format!("{} {}", rule["direction"], rule["priority"]);
+        assert!(places.insert(place), "{rule}");
+    }
+    assert_has(
+        &resources.to_string(),
+        &["openshift-prod-", "openshift-test-"],
+    );
+}
+
+#[test]
+fn a_rule_is_named_after_its_ends() {
+    let resources = proposed_resources(&cluster_with_closed_nsg());
+
+    let names = column(&resources, "name");
+
+    assert!(
+        names.contains(&"openshift-prod-in-udp-nodes-to-nodes"),
+        "{names:?}"
+    );
+    assert!(
+        names.contains(&"openshift-prod-out-tcp-nodes-to-internet"),
+        "{names:?}"
+    );
 }

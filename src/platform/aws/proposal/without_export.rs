@@ -51,15 +51,15 @@ pub fn propose(cluster: &AwsCluster, in_use: &mut NamesInUse) -> Proposal {
         .subnets()
         .iter()
         .map(|subnet| subnet.id.as_str());
-    let Some(first_subnet) = subnet_ids.clone().min() else {
+    if cluster.aws.subnets().is_empty() {
         return Proposal::for_new_network(results, rules);
-    };
+    }
 
     let cluster_name = name_for_rules(&cluster.ocp4.config.name);
     let name = in_use.reserve_name(&format!("acl-{cluster_name}"));
     let acl = UnknownAcl {
         variable: name.replace('-', "_"),
-        first_subnet,
+        subnets: subnet_ids.clone().collect(),
     };
     let traffic = AclTraffic::of(cluster);
     for (direction, needed) in [
@@ -98,7 +98,7 @@ struct UnknownAcl<'a> {
     /// The variable that stands for its id.
     variable: String,
     /// Clusters that have the same subnet have the same ACL too.
-    first_subnet: &'a str,
+    subnets: Vec<&'a str>,
 }
 
 impl UnknownAcl<'_> {
@@ -112,12 +112,15 @@ impl UnknownAcl<'_> {
         needed: &DeniedTraffic,
         in_use: &mut NamesInUse,
     ) -> Vec<NewEntry> {
-        let scope = match direction {
-            Direction::Ingress => PriorityScope::Inbound(self.first_subnet.to_owned()),
-            Direction::Egress => PriorityScope::Outbound(self.first_subnet.to_owned()),
-        };
+        let mut scopes = Vec::new();
+        for &subnet in &self.subnets {
+            scopes.push(match direction {
+                Direction::Ingress => PriorityScope::Inbound(subnet.to_owned()),
+                Direction::Egress => PriorityScope::Outbound(subnet.to_owned()),
+            });
+        }
         let free_numbers = (FIRST_NUMBER..CLOSING_NUMBER)
-            .filter(|&number| in_use.priorities.insert((scope.clone(), number.into())));
+            .filter(|&number| in_use.reserve_priority(&scopes, number.into()));
 
         let mut entries = Vec::new();
         for (opening, number) in Opening::all_for(needed).into_iter().zip(free_numbers) {

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use allow_rule::AllowRule;
 use anyhow::Result;
-use nsg::NsgRule;
+use nsg::{NsgPlan, NsgRule};
 use planner::CollectionPlanner;
 use slot::CollectionSlot;
 
@@ -49,14 +49,14 @@ pub fn propose(
     in_use: &mut NamesInUse,
 ) -> Result<Proposal> {
     let cluster_name = results.cluster.config.name.to_string();
-    let nsg_rules = nsg::plan(results, resources, in_use);
-    let mut still_blocked = if nsg_rules.is_empty() {
-        blocked_outside_firewall_rules(results)
+    let nsg_plan = nsg::plan(results, resources, in_use);
+    let mut still_blocked = if nsg_plan.rules.is_empty() {
+        blocked_outside_firewall_rules(results, &nsg_plan)
     } else {
-        let new_resources = nsg_rules.iter().map(forms::nsg::resource).collect();
+        let new_resources = nsg_plan.rules.iter().map(forms::nsg::resource).collect();
         let changed = simulation::resources_with(resources, &new_resources)?;
         let networks = [simulation::network_of(results.cluster, Arc::new(changed))?];
-        blocked_outside_firewall_rules(&results.follow_again(&networks)?)
+        blocked_outside_firewall_rules(&results.follow_again(&networks)?, &nsg_plan)
     };
 
     let mut collections = Vec::new();
@@ -71,21 +71,26 @@ pub fn propose(
         collections.extend(planner.plan(flows, in_use)?);
     }
     let rules = ProposedAzureRules {
-        nsg_rules,
+        nsg_rules: nsg_plan.rules,
         collections,
     };
     Ok(Proposal::new(results, rules, still_blocked))
 }
 
 /// The flows that something other than the firewall's rules denies, such as an NSG or a route.
-fn blocked_outside_firewall_rules(results: &FlowResults) -> StillBlocked {
+fn blocked_outside_firewall_rules(results: &FlowResults, nsg_plan: &NsgPlan) -> StillBlocked {
     let mut still_blocked = StillBlocked::default();
     for result in results.blocked() {
         for step in result.reportable_steps() {
             let is_by_firewall_rules = step.is_at(&stages::FIREWALL) && step.evaluation.is_some();
-            if step.verdict == Verdict::Deny && !is_by_firewall_rules {
-                still_blocked.add(result, remedy_for(step));
+            if step.verdict != Verdict::Deny || is_by_firewall_rules {
+                continue;
             }
+            let remedy = match nsg_plan.withheld.get(&result.flow.key()) {
+                Some(remedy) if step.rule_set.is_some() => remedy.clone(),
+                _ => remedy_for(step),
+            };
+            still_blocked.add(result, remedy);
         }
     }
     still_blocked

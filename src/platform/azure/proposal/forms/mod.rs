@@ -46,6 +46,10 @@ impl ProposedRules for ProposedAzureRules {
         reasons
     }
 
+    fn overridden_denies(&self) -> Vec<String> {
+        super::nsg::describe_overridden_denies(&self.nsg_rules)
+    }
+
     fn commands(&self) -> String {
         let mut script: String = self.nsg_rules.iter().map(nsg::command).collect();
         script.extend(self.collections.iter().map(az::commands));

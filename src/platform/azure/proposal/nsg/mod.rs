@@ -1,19 +1,24 @@
 //! Proposes the NSG rules that open a cluster's denied flows.
 
+mod naming;
 mod opening;
+mod overridden;
+mod priority;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use opening::{NsgEnd, Opening};
+use opening::Opening;
 
-use crate::diagnostic::prose::{self, quote};
-use crate::firewall::Action;
-use crate::flows::FlowResults;
-use crate::flows::rule_names::{NamesInUse, PriorityScope, name_for_rules};
+use crate::diagnostic::prose;
+use crate::firewall::Rule;
+use crate::flows::rule_names::{NamesInUse, name_for_rules};
+use crate::flows::{FlowKey, FlowResults};
 use crate::net::Protocol;
-use crate::platform::azure::exports::security_rule::{NsgDirection, SecurityRule};
+use crate::platform::azure::exports::security_rule::NsgDirection;
 use crate::platform::azure::{AzureResources, ResourceId};
 
 /// The priorities that Azure accepts for a rule of an NSG.
@@ -27,16 +32,20 @@ pub struct NsgRule {
     pub name: String,
     pub priority: u64,
     opening: Opening,
-    /// The denies that it comes before only because no later priority is free.
-    passed_denies: Vec<String>,
+    overridden_denies: Vec<Arc<Rule>>,
+}
+
+#[derive(Default)]
+pub struct NsgPlan {
+    /// In the order of their NSGs, directions and priorities.
+    pub rules: Vec<NsgRule>,
+    /// The flows whose rule would undo a deliberate deny, each with what to do instead.
+    pub withheld: HashMap<FlowKey, String>,
 }
 
 /// A flow gets no rule if no priority is free ahead of the rule that denies it.
-pub fn plan(
-    results: &FlowResults,
-    resources: &AzureResources,
-    in_use: &mut NamesInUse,
-) -> Vec<NsgRule> {
+pub fn plan(results: &FlowResults, resources: &AzureResources, in_use: &mut NamesInUse) -> NsgPlan {
+    let mut plan = NsgPlan::default();
     let mut openings = Vec::new();
     for result in results.blocked() {
         for step in result.reportable_steps() {
@@ -45,7 +54,7 @@ pub fn plan(
     }
     let mut openings = opening::merge(openings);
     if openings.is_empty() {
-        return Vec::new();
+        return plan;
     }
     for rule in &resources.merged.security_rules {
         in_use.names.insert(rule.id.name().to_lowercase());
@@ -54,90 +63,50 @@ pub fn plan(
     // The rules that have the least room ahead of their deny choose first.
     openings.sort_by_key(|opening| opening.denied_at);
     let cluster_name = name_for_rules(&results.cluster.config.name);
-    let mut rules = Vec::new();
     for opening in openings {
-        if let Some(nsg) = resources.merged.nsgs.get(opening.nsg)
-            && let Some(priority) = reserve_priority(&opening, &nsg.id, resources, in_use)
-        {
-            rules.push(NsgRule {
-                nsg: nsg.id.clone(),
-                name: in_use.reserve_name(&name_for(&opening, &cluster_name)),
-                priority,
-                passed_denies: passed_denies(&opening, priority, &nsg.id, resources),
-                opening,
-            });
+        let Some(nsg) = resources.merged.nsgs.get(opening.nsg) else {
+            continue;
+        };
+        let Some(priority) = priority::reserve(&opening, &nsg.id, results, resources, in_use)
+        else {
+            continue;
+        };
+        let overridden_denies = overridden::denies(&opening, priority);
+        if let Some(remedy) = overridden::why_to_withhold(&opening, &overridden_denies) {
+            for flow in opening.flows {
+                plan.withheld.insert(flow, remedy.clone());
+            }
+            continue;
         }
+        plan.rules.push(NsgRule {
+            nsg: nsg.id.clone(),
+            name: in_use.reserve_name(&naming::name_for(&opening, &cluster_name)),
+            priority,
+            opening,
+            overridden_denies,
+        });
     }
-    rules.sort_by_key(|rule| (rule.opening.nsg, rule.direction(), rule.priority));
-    rules
+    plan.rules
+        .sort_by_key(|rule| (rule.opening.nsg, rule.direction(), rule.priority));
+    plan
 }
 
-/// The priority is as late as it can be, so that the rule overrides no more than it must.
-fn reserve_priority(
-    opening: &Opening,
-    nsg: &ResourceId,
-    resources: &AzureResources,
-    in_use: &mut NamesInUse,
-) -> Option<u64> {
-    let mut used = Vec::new();
-    for rule in resources.security_rules_of(nsg) {
-        if may_have_direction(rule, opening.direction) {
-            used.extend(rule.priority);
+/// One sentence for each deny that some of `rules` override, without its full stop.
+pub fn describe_overridden_denies(rules: &[NsgRule]) -> Vec<String> {
+    let mut pairs = Vec::new();
+    for rule in rules {
+        for deny in &rule.overridden_denies {
+            pairs.push(((rule.opening.nsg, &deny.id), (deny, &rule.name)));
         }
     }
-    // Another cluster's exports may give more or less of the id, so only the name is compared.
-    let nsg_name = nsg.name().to_lowercase();
-    let scope = match opening.direction {
-        NsgDirection::Inbound => PriorityScope::Inbound(nsg_name),
-        NsgDirection::Outbound => PriorityScope::Outbound(nsg_name),
-    };
-
-    let latest = opening.denied_at.saturating_sub(1).min(*PRIORITIES.end());
-    for priority in (*PRIORITIES.start()..=latest).rev() {
-        let reservation = (scope.clone(), i64::try_from(priority).ok()?);
-        if !used.contains(&priority) && in_use.priorities.insert(reservation) {
-            return Some(priority);
+    let mut sentences = Vec::new();
+    for (_, group) in prose::group_by_key(pairs.into_iter()) {
+        if let Some((deny, _)) = group.first() {
+            let names = prose::and(group.iter().map(|(_, name)| name));
+            sentences.push(format!("{deny} no longer stops the traffic of {names}"));
         }
     }
-    None
-}
-
-fn may_have_direction(rule: &SecurityRule, direction: NsgDirection) -> bool {
-    rule.direction.is_none_or(|own| own == direction)
-}
-
-/// The names of the denies between the new rule and the one that it must come before.
-fn passed_denies(
-    opening: &Opening,
-    priority: u64,
-    nsg: &ResourceId,
-    resources: &AzureResources,
-) -> Vec<String> {
-    let between = priority..opening.denied_at;
-    let mut names = Vec::new();
-    for rule in resources.security_rules_of(nsg) {
-        let mut services = rule.services.known.iter();
-        if rule.action == Action::Deny
-            && may_have_direction(rule, opening.direction)
-            && rule.priority.is_some_and(|own| between.contains(&own))
-            && services.any(|services| services.intersects(&opening.services))
-        {
-            names.push(quote(rule.id.name()));
-        }
-    }
-    names
-}
-
-fn name_for(opening: &Opening, cluster_name: &str) -> String {
-    let direction = match opening.direction {
-        NsgDirection::Inbound => "in",
-        NsgDirection::Outbound => "out",
-    };
-    let traffic = match opening.destination {
-        NsgEnd::Internet => "internet",
-        _ => opening.flow_id,
-    };
-    format!("openshift-{cluster_name}-{direction}-{traffic}")
+    sentences
 }
 
 impl NsgRule {
@@ -191,13 +160,6 @@ impl NsgRule {
             reasons.push(format!(
                 "{}: an NSG has no name for the protocol {}, so the rule opens every protocol",
                 self.name, self.opening.protocol
-            ));
-        }
-        if !self.passed_denies.is_empty() {
-            reasons.push(format!(
-                "{}: no later priority is free, so the rule comes before {} too",
-                self.name,
-                prose::and(&self.passed_denies)
             ));
         }
         reasons

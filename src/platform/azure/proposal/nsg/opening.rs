@@ -1,22 +1,26 @@
 //! The traffic that one NSG rule must allow, and how several such needs merge into one rule.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use crate::firewall::{Decision, DecisionPart, Query, Verdict};
-use crate::flows::{Flow, Peer, Step};
+use super::naming::EndName;
+use crate::firewall::{Decision, DecisionPart, Firewall, Query, Verdict};
+use crate::flows::{Flow, FlowKey, Peer, Step};
 use crate::net::{Addresses, Protocol, Services};
 use crate::platform::azure::exports::security_rule::NsgDirection;
-use crate::platform::azure::platform_addresses::is_health_probe;
+use crate::platform::azure::platform_addresses::{WIRE_SERVER, is_health_probe};
 use crate::platform::azure::stages;
 
 /// No site lists more addresses than a /8 has. A larger set means that the address is not known.
-const MAX_SITE_ADDRESSES: u128 = 1 << 24;
+pub const MAX_SITE_ADDRESSES: u128 = 1 << 24;
 
 #[derive(Debug, Clone)]
 pub struct Opening {
     /// The NSG's position among those of the merged exports.
     pub nsg: usize,
     pub direction: NsgDirection,
+    /// The NSG's rules for that direction.
+    pub existing_rules: Arc<Firewall>,
     /// The priority of the first deny that the rule must come before.
     pub denied_at: u64,
     pub protocol: Protocol,
@@ -24,8 +28,11 @@ pub struct Opening {
     pub services: Services,
     pub source: NsgEnd,
     pub destination: NsgEnd,
-    /// The id of the first flow that it opens.
-    pub flow_id: &'static str,
+    /// Set if one end is at the site, and stands for all the addresses that it might have.
+    pub unknown_end: Option<UnknownEnd>,
+    pub senders: BTreeSet<EndName>,
+    pub receivers: BTreeSet<EndName>,
+    pub flows: Vec<FlowKey>,
     pub purposes: Vec<&'static str>,
     /// The reasons why it opens more than its flows need.
     pub too_wide_because: BTreeSet<&'static str>,
@@ -38,6 +45,14 @@ pub enum NsgEnd {
     Internet,
     LoadBalancerProbes,
     Ranges(Addresses),
+}
+
+/// An end at the site whose address no file gives.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum UnknownEnd {
+    Clients,
+    Sender,
+    Receiver,
 }
 
 /// The one respect in which two openings may differ if they are to be merged.
@@ -73,6 +88,15 @@ impl NsgEnd {
         }
     }
 
+    pub fn addresses(&self) -> Addresses {
+        match self {
+            Self::Any => Addresses::ipv4(),
+            Self::Internet => Addresses::public(),
+            Self::LoadBalancerProbes => Addresses::listed(WIRE_SERVER),
+            Self::Ranges(ranges) => ranges.clone(),
+        }
+    }
+
     /// Returns `None` if one rule cannot name both.
     fn joined_with(&self, other: &Self) -> Option<Self> {
         match (self, other) {
@@ -98,15 +122,20 @@ pub fn for_denial(flow: &Flow, step: &Step) -> Option<Opening> {
     let mut opening = Opening {
         nsg: step.rule_set?,
         direction,
+        existing_rules: Arc::clone(&evaluation.firewall),
         denied_at: priority_to_beat(&evaluation.decision, query)?,
         protocol: flow.protocol,
         services: Services::on(flow.protocol, flow.ports.as_ref()),
         source: NsgEnd::of(&query.packets.source)?,
         destination: NsgEnd::of(&query.packets.destination)?,
-        flow_id: flow.id,
+        unknown_end: None,
+        senders: BTreeSet::from([EndName::of(&flow.from, flow)]),
+        receivers: BTreeSet::from([EndName::of(&flow.to, flow)]),
+        flows: vec![flow.key()],
         purposes: vec![flow.purpose],
         too_wide_because: BTreeSet::new(),
     };
+    opening.unknown_end = opening.find_unknown_end(flow, query);
     opening.note_unknown_addresses(flow, query);
     opening.widen_for_load_balancer(flow, query);
     Some(opening)
@@ -150,6 +179,19 @@ fn has_unknown_destination(query: &Query) -> bool {
 }
 
 impl Opening {
+    fn find_unknown_end(&self, flow: &Flow, query: &Query) -> Option<UnknownEnd> {
+        if has_unknown_destination(query) && self.destination != NsgEnd::Internet {
+            return Some(UnknownEnd::Receiver);
+        }
+        if !has_unknown_source(query) || self.source == NsgEnd::Internet {
+            return None;
+        }
+        match flow.from {
+            Peer::Clients => Some(UnknownEnd::Clients),
+            _ => Some(UnknownEnd::Sender),
+        }
+    }
+
     fn note_unknown_addresses(&mut self, flow: &Flow, query: &Query) {
         if has_unknown_source(query) {
             self.too_wide_because.insert(match flow.from {
@@ -199,6 +241,7 @@ impl Opening {
         let is_same_kind = self.nsg == other.nsg
             && self.direction == other.direction
             && self.denied_at == other.denied_at
+            && self.unknown_end == other.unknown_end
             && self.protocol == other.protocol;
         let same_source = self.source == other.source;
         let same_destination = self.destination == other.destination;
@@ -225,6 +268,9 @@ impl Opening {
         self.source = source;
         self.destination = destination;
         self.services = self.services.or(&other.services);
+        self.senders.extend(&other.senders);
+        self.receivers.extend(&other.receivers);
+        self.flows.extend_from_slice(&other.flows);
         self.too_wide_because.extend(&other.too_wide_because);
         for purpose in &other.purposes {
             if !self.purposes.contains(purpose) {
