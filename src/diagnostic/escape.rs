@@ -52,6 +52,22 @@ pub fn markdown(text: &str) -> String {
     escaped
 }
 
+/// Like [`markdown`], for a sentence outside a table. What it has in backticks is shown as code.
+pub fn markdown_sentence(sentence: &str) -> String {
+    let pieces: Vec<&str> = sentence.split('`').collect();
+    let mut escaped = String::new();
+    for (position, piece) in pieces.iter().enumerate() {
+        let is_in_backticks = position % 2 == 1 && position + 1 < pieces.len();
+        // A careless reader of Markdown might take a tag for HTML even inside backticks.
+        if is_in_backticks && !piece.is_empty() && !piece.contains('<') {
+            escaped += &format!("`{}`", printable(piece));
+        } else {
+            escaped += &markdown(piece);
+        }
+    }
+    escaped
+}
+
 /// A CSV cell. A spreadsheet takes text that starts with `=`, `+`, `-` or `@` for a formula, unless
 /// a `'` stands in front.
 pub fn cell(text: &str) -> String {
@@ -88,7 +104,7 @@ pub fn hcl_body(indent: usize, arguments: &[(&str, String)]) -> String {
 /// A Markdown heading and list, or nothing if there are no lines.
 pub fn section(title: &str, lines: impl Iterator<Item = String>) -> String {
     let list: String = lines
-        .map(|line| format!("- {}\n", markdown(&line.replace('`', ""))))
+        .map(|line| format!("- {}\n", markdown_sentence(&line)))
         .collect();
     if list.is_empty() {
         String::new()
@@ -107,5 +123,15 @@ mod tests {
         assert_eq!(hcl("\"${file(x)}%{if}"), r#""\"$${file(x)}%%{if}""#);
         assert_eq!(markdown("a|<b>[c]"), r"a\|&lt;b>\[c\]");
         assert_eq!(comments(["a\nrm".to_owned()]), "# a\\nrm\n");
+    }
+
+    #[test]
+    fn a_sentence_keeps_its_code_and_nothing_else_becomes_markup() {
+        assert_eq!(
+            markdown_sentence("run `a_b > c` *now*"),
+            r"run `a_b > c` \*now\*"
+        );
+        assert_eq!(markdown_sentence("`a`[b](c)`"), r"`a`\[b\](c)");
+        assert_eq!(markdown_sentence("`<b>` and ``"), "&lt;b> and ");
     }
 }

@@ -109,7 +109,7 @@
    from: *machines, to: [registry.redhat.io, registry.access.redhat.com, access.redhat.com], when: *connected}
 - {id: updates, purpose: update graph, need: degraded, source: docs-firewall,
    from: [control-plane], to: [api.openshift.com], when: *connected}
-- {id: release-signatures, purpose: release signatures (either host), need: optional, source: docs-firewall,
+- {id: release-signatures, purpose: release signatures, need: optional, source: docs-firewall,
    from: [control-plane], to: [mirror.openshift.com, storage.googleapis.com], when: *connected}
 - {id: boot-images, purpose: "boot images, where they are downloaded", need: optional, source: docs-firewall,
    from: [bootstrap], to: [rhcos.mirror.openshift.com],
@@ -186,7 +186,7 @@
 - {id: cloud-api, purpose: other AWS APIs and storage, need: optional, source: docs-firewall, from: *nodes,
    when: {cloud: aws},
    to: ["*.s3.amazonaws.com", "*.s3.{region}.amazonaws.com"]}
-- {id: cloud-api, purpose: short-term credentials (either host), need: optional, source: docs-firewall, from: *nodes,
+- {id: cloud-api, purpose: short-term credentials, need: optional, source: docs-firewall, from: *nodes,
    to: [sts.amazonaws.com, "sts.{region}.amazonaws.com"], when: {cloud: aws}}
 # Red Hat's allow-list has events.amazonaws.com, which is a service principal and has no address.
 - {id: cloud-api, purpose: AWS EventBridge, need: optional, source: osd, from: *machines, when: {cloud: aws},

@@ -222,7 +222,7 @@ impl Proposal {
             text += &format!("\n## Rules in {}\n", self.rules.cloud());
         }
         if self.rules.count() == 0 {
-            let summary = escape::markdown(&self.summary().replace('`', ""));
+            let summary = escape::markdown_sentence(&self.summary());
             return text + &format!("\n{summary}\n");
         }
         text + &self.rules.markdown()
@@ -252,7 +252,12 @@ impl Proposal {
         if self.basis == Basis::AllDenied {
             lines.extend(self.basis.statement().map(str::to_owned));
         }
-        lines.extend_from_slice(&self.assumptions);
+        if !self.assumptions.is_empty() {
+            lines.push("Assumed:".to_owned());
+        }
+        for sentence in &self.assumptions {
+            lines.push(format!("- {sentence}"));
+        }
         lines.extend(self.warnings());
         for why in self.rules.wider_than_needed() {
             lines.push(format!("Wider than needed: {why}."));

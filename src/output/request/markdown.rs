@@ -4,7 +4,7 @@ use super::FirewallRequest;
 use super::ends::End;
 use super::legs::Scope;
 use super::rows::{self, Row};
-use crate::diagnostic::escape::{markdown, section};
+use crate::diagnostic::escape::{markdown, markdown_sentence, section};
 use crate::flows::proposal::Proposal;
 
 const TABLE_HEADER: &str = "\
@@ -106,7 +106,7 @@ fn introduction(request: &FirewallRequest) -> String {
         markdown(name),
         markdown(cluster.id),
         cluster.release,
-        markdown(&cluster.origin.replace('`', "")),
+        markdown_sentence(&cluster.origin),
         request.basis.statement().unwrap_or_default()
     )
 }

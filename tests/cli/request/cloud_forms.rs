@@ -304,3 +304,38 @@ fn a_cluster_on_premises_is_pointed_to_the_forms_that_it_has() {
     run.assert_code(2);
     assert_has(&run.stderr, &["`--as markdown` and `--as csv`"]);
 }
+
+#[test]
+fn an_assumption_reads_as_one_in_every_form() {
+    for form in ["az", "terraform", "markdown", "json"] {
+        let output = config_alone("azure")
+            .run(&format!("fix --as {form}"))
+            .stdout;
+
+        assert_has(&output, &["Each NSG is assumed to deny everything"]);
+    }
+    let script = config_alone("gcp").run("fix --as gcloud").stdout;
+    assert_has(&script, &["# Assumed:\n# - "]);
+}
+
+#[test]
+fn the_page_has_no_name_in_braces_and_keeps_its_commands_apart() {
+    for cloud in ["aws", "azure", "gcp"] {
+        let page = config_alone(cloud).run("fix --as markdown").stdout;
+
+        assert_lacks(&page, &["{", "either host"]);
+        assert_has(&page, &["Set `site.clients`."]);
+    }
+}
+
+#[test]
+fn a_proxy_of_unknown_address_is_not_said_to_be_on_the_internet() {
+    let proxy = "proxy: {httpsProxy: 'http://proxy.corp.example:3128'}\n";
+
+    let script = config_alone("aws")
+        .append(CONFIG, proxy)
+        .run("fix --as aws")
+        .stdout;
+
+    assert_has(&script, &["the address of the other end is not known"]);
+}

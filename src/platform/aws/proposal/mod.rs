@@ -58,7 +58,7 @@ pub fn propose(cluster: &AwsCluster, vpc: &Vpc, in_use: &mut NamesInUse) -> Resu
     in_use.rules_by_network.insert(key_of(vpc), all_changes);
     let builds_on_earlier = !earlier.is_empty() && !needs.is_empty();
     let rules = ProposedChanges {
-        vpc_id: vpc.id.clone(),
+        vpc_id: Some(vpc.id.clone()),
         region: cluster.aws.region.to_string(),
         warnings: notes::warnings(&changes, vpc, &earlier),
         builds_on_earlier,

@@ -61,16 +61,20 @@ pub fn wider_than_needed(changes: &Changes) -> Vec<String> {
     let mut entries_by_excess = BTreeMap::<(String, &str), Vec<String>>::new();
     for entry in &changes.entries {
         for excess in excesses_of(&entry.opening) {
-            let entries = entries_by_excess.entry((excess, &entry.acl_id));
+            let acl = match entry.acl_variable {
+                Some(_) => "the subnets' ACL",
+                None => &entry.acl_id,
+            };
+            let entries = entries_by_excess.entry((excess, acl));
             let name = format!("{} {}", entry.direction, entry.number);
             entries.or_default().push(name);
         }
     }
     let mut reasons = Vec::new();
-    for ((excess, acl_id), entries) in entries_by_excess {
+    for ((excess, acl), entries) in entries_by_excess {
         let verb = if entries.len() == 1 { "opens" } else { "open" };
         let entries = prose::and(entries);
-        reasons.push(format!("in {acl_id}, {entries} {verb} {excess}"));
+        reasons.push(format!("in {acl}, {entries} {verb} {excess}"));
     }
     for list in &changes.domains {
         let mut wildcards = list.domains.clone();
@@ -88,7 +92,11 @@ pub fn wider_than_needed(changes: &Changes) -> Vec<String> {
 fn excesses_of(opening: &Opening) -> Vec<String> {
     let range = opening.range;
     let mut excesses = Vec::new();
-    if range.prefix_len() == 0 {
+    if range.prefix_len() == 0 && opening.needed_addresses.covers(&Addresses::private()) {
+        excesses.push(format!(
+            "{range}, as the address of the other end is not known (set `site.addresses`)"
+        ));
+    } else if range.prefix_len() == 0 {
         excesses.push(format!(
             "{range}, as an ACL knows no host names, and the other end may be anywhere on the internet"
         ));

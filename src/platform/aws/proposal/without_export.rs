@@ -18,8 +18,6 @@ use crate::net::{Addresses, Ports, Protocol, Services};
 use crate::platform::aws::cluster::AwsCluster;
 use crate::platform::aws::resources::acl::{CLOSING_NUMBER, Direction};
 
-/// Stands for the VPC's id if no export gives it.
-const UNKNOWN_VPC: &str = "{vpc}";
 const FIRST_NUMBER: u16 = 100;
 /// NAT gateways and load balancers connect from any port from this one on.
 const FIRST_SOURCE_PORT: u16 = 1024;
@@ -40,7 +38,7 @@ pub fn propose(cluster: &AwsCluster, in_use: &mut NamesInUse) -> Proposal {
     let results = cluster.results;
     let vpc = cluster.network.vpc();
     let mut rules = ProposedChanges {
-        vpc_id: vpc.map_or(UNKNOWN_VPC, |vpc| &vpc.id).to_owned(),
+        vpc_id: vpc.map(|vpc| vpc.id.clone()),
         region: cluster.aws.region.to_string(),
         changes: Changes::default(),
         warnings: Vec::new(),
@@ -81,7 +79,7 @@ pub fn propose(cluster: &AwsCluster, in_use: &mut NamesInUse) -> Proposal {
         SECURITY_GROUPS.to_owned(),
         format!(
             "One ACL is on {}. The numbers shown are free in it, and no earlier entry denies \
-             these flows. A name in braces stands for an id that no file gives.",
+             these flows.",
             prose::and(subnet_ids.map(prose::quote))
         ),
         OTHER_FILTERS.to_owned(),

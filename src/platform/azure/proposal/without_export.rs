@@ -17,13 +17,14 @@ use crate::platform::azure::{AzureExport, AzurePlatform, AzureResources, Resourc
 use crate::source::File;
 
 const NSG_PRIORITIES: &str = "\
-    Each NSG denies everything at priority 4096, and the priorities just before that are free. If \
-    an earlier rule denies these flows, give the new rules lower numbers.";
+    Each NSG is assumed to deny everything at priority 4096, and to have the priorities just \
+    before that free. If an earlier rule denies these flows, give the new rules lower numbers.";
 const ONE_NSG: &str = "\
-    The nodes' subnets share one NSG. If each has its own, add the same rules to each.";
+    The nodes' subnets are assumed to share one NSG. If each has its own, add the same rules to \
+    each.";
 const FIREWALL: &str = "\
-    The way out leads through an Azure Firewall whose policy has no rule for the cluster, and has \
-    room for a group at the priority shown.";
+    The way out is assumed to lead through an Azure Firewall whose policy has no rule for the \
+    cluster, and has room for a group at each priority shown.";
 
 pub fn propose(
     results: &FlowResults,

@@ -6,9 +6,12 @@ use crate::platform::aws::proposal::changes::{NewDomains, NewEntry, NewGroupRule
 
 pub fn request(proposed: &ProposedChanges) -> String {
     let changes = &proposed.changes;
+    let vpc = match &proposed.vpc_id {
+        Some(id) => format!("the VPC **{}**", markdown(id)),
+        None => "the cluster's VPC".to_owned(),
+    };
     let mut text = format!(
-        "\nThese changes are for the VPC **{}** in {}.\n",
-        markdown(&proposed.vpc_id),
+        "\nThese changes are for {vpc} in {}.\n",
         markdown(&proposed.region)
     );
     for entries in changes.entries.chunk_by(|a, b| a.acl_id == b.acl_id) {
@@ -26,10 +29,13 @@ fn acl_table(entries: &[NewEntry]) -> String {
     let Some(first) = entries.first() else {
         return String::new();
     };
+    let acl = match first.acl_variable {
+        Some(_) => "of the cluster's subnets, whose id no file gives".to_owned(),
+        None => format!("**{}**", markdown(&first.acl_id)),
+    };
     let mut text = format!(
-        "\nPlease add these allow entries to the network ACL **{}**.\n\n\
-         | Direction | Number | From or to | Allows | Purpose |\n|---|---|---|---|---|\n",
-        markdown(&first.acl_id)
+        "\nPlease add these allow entries to the network ACL {acl}.\n\n\
+         | Direction | Number | From or to | Allows | Purpose |\n|---|---|---|---|---|\n"
     );
     for entry in entries {
         text += &format!(

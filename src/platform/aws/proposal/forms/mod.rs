@@ -12,8 +12,12 @@ use super::changes::Changes;
 use super::notes;
 use crate::flows::proposal::ProposedRules;
 
+/// Stands for the VPC's id in the JSON if no export gives it.
+const UNKNOWN_VPC: &str = "{vpc}";
+
 pub struct ProposedChanges {
-    pub vpc_id: String,
+    /// `None` if no export gives it.
+    pub vpc_id: Option<String>,
     pub region: String,
     pub changes: Changes,
     pub warnings: Vec<String>,
@@ -35,7 +39,7 @@ impl ProposedRules for ProposedChanges {
     }
 
     fn network(&self) -> Option<String> {
-        Some(self.vpc_id.clone())
+        self.vpc_id.clone()
     }
 
     fn count(&self) -> usize {
@@ -67,6 +71,6 @@ impl ProposedRules for ProposedChanges {
     }
 
     fn resources(&self) -> Vec<Value> {
-        api::resources(&self.vpc_id, &self.changes)
+        api::resources(self.vpc_id.as_deref().unwrap_or(UNKNOWN_VPC), &self.changes)
     }
 }

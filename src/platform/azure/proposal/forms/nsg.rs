@@ -243,9 +243,10 @@ pub fn request(rules: &[NsgRule]) -> String {
 
 fn describe_nsg(nsg: &ResourceId) -> String {
     let IdPart::Known(name) = IdPart::name_of(nsg) else {
-        let placeholder = markdown(nsg.name());
+        let variable = variable_for(nsg).to_ascii_uppercase();
         return format!(
-            "the NSG of the nodes' subnets. No file gives its name, so it is called {placeholder}"
+            "the NSG of the nodes' subnets. No file gives its name, so the script of `--as az` \
+             takes it from the variable `{variable}`"
         );
     };
     let mut text = format!("the NSG **{}**", markdown(name));
