@@ -1,8 +1,10 @@
 //! `shiftcheck fix` prints the firewall rules that a cluster needs, or the configuration of one of
 //! the site's own servers.
 
+mod decision;
 mod firewall;
-mod known_rules;
+mod messages;
+mod request_kind;
 mod servers;
 mod squid;
 
@@ -10,10 +12,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueEnum;
+use firewall::Form;
 
 use super::inputs::{Inputs, LoadedInputs};
 use super::output::Output;
 use super::{Status, stderr};
+use crate::flows::proposal::Cloud;
 use crate::output::site;
 use crate::project::Project;
 use crate::source::paths;
@@ -59,13 +63,13 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         load_status,
     } = args.inputs.load_requiring_cluster()?;
     let fix = match args.format {
-        RuleFormat::Gcloud => firewall::commands(&project, "gcloud")?,
-        RuleFormat::Az => firewall::commands(&project, "az")?,
-        RuleFormat::Aws => firewall::commands(&project, "aws")?,
-        RuleFormat::Terraform => firewall::terraform(&project)?,
-        RuleFormat::Json => firewall::json(&project)?,
-        RuleFormat::Markdown => firewall::markdown(&project)?,
-        RuleFormat::Csv => firewall::csv(&project)?,
+        RuleFormat::Gcloud => firewall::print(&project, Form::Commands(Cloud::Gcp))?,
+        RuleFormat::Az => firewall::print(&project, Form::Commands(Cloud::Azure))?,
+        RuleFormat::Aws => firewall::print(&project, Form::Commands(Cloud::Aws))?,
+        RuleFormat::Terraform => firewall::print(&project, Form::Terraform)?,
+        RuleFormat::Json => firewall::print(&project, Form::Json)?,
+        RuleFormat::Markdown => firewall::print(&project, Form::Markdown)?,
+        RuleFormat::Csv => firewall::print(&project, Form::Csv)?,
         RuleFormat::Squid => squid::allow_list(&project)?,
         RuleFormat::Haproxy => servers::configuration(&project, site::haproxy::configuration)?,
         RuleFormat::Bind => servers::configuration(&project, site::bind::configuration)?,
@@ -73,13 +77,17 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     };
     output.write(&fix.text, &protected_files(&project))?;
 
-    if fix.still_to_do.is_empty() {
-        return Ok(load_status);
-    }
     for line in &fix.still_to_do {
         stderr::print(line);
     }
-    Ok(load_status.max(Status::Findings))
+    let status = if fix.lacks_a_cluster {
+        Status::Failed
+    } else if fix.still_to_do.is_empty() {
+        Status::Passed
+    } else {
+        Status::Findings
+    };
+    Ok(load_status.max(status))
 }
 
 /// The files that `--output` may not overwrite. It may overwrite an earlier proposal, unless the

@@ -104,6 +104,7 @@ fn lines_for_supplied_squids(clusters: &[Vec<ProxiedFlow>]) -> Fix {
     Fix {
         text: texts.join("\n"),
         still_to_do,
+        ..Fix::default()
     }
 }
 
@@ -131,7 +132,7 @@ fn whole_list(clusters: &[&ClusterFlows]) -> Result<Fix> {
     }
     Ok(Fix {
         text: squid::allow_list(&required_flows, &gaps),
-        still_to_do: Vec::new(),
+        ..Fix::default()
     })
 }
 

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::FirewallRequest;
 use super::ends::{End, EndKind};
 use super::legs::Scope;
 use super::rows::{self, Row};
+use super::{FirewallRequest, LeftOut};
 use crate::diagnostic::escape;
 
 const HEADER: [&str; 13] = [
@@ -24,9 +24,15 @@ const HEADER: [&str; 13] = [
     "remark",
 ];
 
-pub fn sheet(requests: &[FirewallRequest]) -> Result<String> {
+pub fn sheet<'a>(
+    requests: impl Iterator<Item = &'a FirewallRequest<'a>>,
+    left_out: &[LeftOut],
+) -> Result<String> {
     let mut sheet = csv::Writer::from_writer(Vec::new());
     sheet.write_record(HEADER)?;
+    for each in left_out {
+        sheet.write_record(left_out_record(each).map(|text| escape::cell(&text)))?;
+    }
     for request in requests {
         for row in &request.rows {
             // A name must stand beside its own addresses, so only the nodes share a line.
@@ -68,6 +74,16 @@ fn record(cluster: &str, row: &Row, from: &[End], to: &[End]) -> [String; HEADER
         status.to_owned(),
         attributes.remark.unwrap_or_default().to_owned(),
     ]
+}
+
+/// Only the first column and the last two have anything to say.
+fn left_out_record(left_out: &LeftOut) -> [String; HEADER.len()] {
+    let mut record: [String; HEADER.len()] = Default::default();
+    let [cluster, .., status, remark] = &mut record;
+    left_out.cluster.clone_into(cluster);
+    "no request".clone_into(status);
+    remark.clone_from(&left_out.why);
+    record
 }
 
 /// An empty cell could be taken for "any".

@@ -1,9 +1,9 @@
 //! A firewall request as a page to send, for a cluster whose rules were not exported.
 
-use super::FirewallRequest;
 use super::ends::End;
 use super::legs::Scope;
 use super::rows::{self, Row};
+use super::{FirewallRequest, LeftOut};
 use crate::diagnostic::escape::{markdown, markdown_sentence, section};
 use crate::flows::proposal::Proposal;
 
@@ -69,6 +69,7 @@ const SECTIONS: [ScopeSection; 6] = [
 pub fn page(request: &FirewallRequest, proposal: Option<&Proposal>) -> String {
     let mut page = introduction(request);
     if let Some(proposal) = proposal {
+        page += &proposal.markdown_of_omissions();
         page += &proposal.markdown_of_edit();
         page += &proposal.markdown_of_rules();
         page += &proposal.markdown_of_remarks();
@@ -91,6 +92,14 @@ pub fn page(request: &FirewallRequest, proposal: Option<&Proposal>) -> String {
     page += &section("Not known", request.not_known.iter().cloned());
     page += &section("Not checked", request.caveats.iter().cloned());
     page
+}
+
+pub fn left_out_page(left_out: &LeftOut) -> String {
+    format!(
+        "# No firewall request for {}\n\nThis cluster is left out: {}.\n",
+        markdown(left_out.cluster),
+        markdown_sentence(&left_out.why)
+    )
 }
 
 fn introduction(request: &FirewallRequest) -> String {

@@ -14,6 +14,8 @@ mod rows;
 use ends::Ends;
 use legs::{Leg, Scope};
 use rows::Row;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::cluster::identity::Identity;
 use crate::cluster::method::Method;
@@ -38,6 +40,13 @@ pub struct FirewallRequest<'a> {
     pub not_known: Vec<String>,
     /// What was not checked, and might call for further rows.
     pub caveats: Vec<String>,
+}
+
+/// A cluster of which the output has nothing.
+#[derive(Serialize, JsonSchema)]
+pub struct LeftOut<'a> {
+    pub cluster: &'a str,
+    pub why: String,
 }
 
 impl<'a> FirewallRequest<'a> {
@@ -100,6 +109,14 @@ impl<'a> FirewallRequest<'a> {
             has_bootstrap: site.needs.has_bootstrap,
             not_known,
             caveats: Vec::new(),
+        }
+    }
+
+    pub fn add_caveats(&mut self, caveats: impl Iterator<Item = String>) {
+        for why in caveats {
+            if !self.caveats.contains(&why) {
+                self.caveats.push(why);
+            }
         }
     }
 

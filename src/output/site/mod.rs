@@ -18,4 +18,6 @@ pub struct Fix {
     pub text: String,
     /// What the text does not cure, or an address that it lacks. Each line says what to do.
     pub still_to_do: Vec<String>,
+    /// Nothing could be written for one of the clusters.
+    pub lacks_a_cluster: bool,
 }

@@ -69,6 +69,7 @@ impl OpenPoints {
         Fix {
             text: text + body,
             still_to_do: self.messages(),
+            ..Fix::default()
         }
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use ipnet::IpNet;
 
+use super::attachment::Attachment;
 use super::cluster::AzureCluster;
 use super::subnet_view::SubnetView;
 use super::{AzurePlatform, AzureResources, ResourceId, denials, gaps, path, proposal};
@@ -218,7 +219,15 @@ impl Network for AzureNetwork {
         if !results.steps().any(is_based_on_exports) {
             return Ok(None);
         }
-        let proposal = proposal::propose(results, &self.resources, in_use)?;
+        let mut proposal = proposal::propose(results, &self.resources, in_use)?;
+        if self
+            .all_views()
+            .any(|view| matches!(view.nsg, Attachment::NotSupplied(_)))
+        {
+            let why =
+                "the rules of a subnet's NSG were not read; add `az network nsg show --ids ID`";
+            proposal.unread_layers.push(why.to_owned());
+        }
         Ok(Some(proposal))
     }
 

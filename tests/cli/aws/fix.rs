@@ -399,7 +399,7 @@ fn one_proposal_serves_a_fleet_on_several_clouds() {
     let run = rig.run("fix --as aws");
 
     run.assert_code(0);
-    assert_has(&run.stderr, &["own/install-config.yaml needs no rule"]);
+    assert_has(&run.stderr, &["own/install-config.yaml: It needs no rule"]);
     assert_has(
         &rig.run("fix --as terraform").stdout,
         &["google_compute_firewall", "aws_network_acl_rule"],

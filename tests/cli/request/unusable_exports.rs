@@ -98,5 +98,30 @@ fn one_clusters_broken_export_does_not_stop_the_others() {
 
     run.assert_code(2);
     assert_has(&run.stdout, &["b/install-config.yaml"]);
-    assert_lacks(&run.stdout, &["a/install-config.yaml"]);
+    assert_has(
+        &run.stdout,
+        &["a/install-config.yaml,,,,,,,,,,,no request,"],
+    );
+    assert_eq!(run.stdout.matches("\na/install-config.yaml").count(), 1);
+}
+
+#[test]
+fn a_cluster_that_gets_no_request_is_in_the_output_and_in_the_exit_code() {
+    let config = testdata("gcp/fixed/install-config.yaml");
+    let source = "resource \"google_compute_firewall\" \"a\" {\n  name = \"a\"\n}\n";
+    let rig = Rig::new()
+        .file("a/install-config.yaml", &config)
+        .file("b/install-config.yaml", &config)
+        .file("b/main.tf", source);
+
+    for form in ["markdown", "csv", "terraform", "json", "gcloud"] {
+        let run = rig.run(&format!("fix --as {form}"));
+
+        run.assert_code(2);
+        assert_has(
+            &run.stdout,
+            &["b/install-config.yaml", "terraform plan", "22623"],
+        );
+        assert_lacks(&run.output(), &["export them again"]);
+    }
 }

@@ -63,6 +63,7 @@ pub fn missing_lines(squid: &Squid, clusters: &Clusters) -> Fix {
     Fix {
         text: header + &text,
         still_to_do: still_blocked,
+        ..Fix::default()
     }
 }
 

@@ -22,7 +22,7 @@ use super::cluster::AwsCluster;
 use super::exports::proposal::ProposalExport;
 use super::network::AwsNetwork;
 use super::vpc::Vpc;
-use crate::flows::proposal::Proposal;
+use crate::flows::proposal::{Proposal, denied_optional_flows};
 use crate::flows::rule_names::NamesInUse;
 use crate::flows::{FlowResults, Network};
 use crate::source::{File, json};
@@ -37,6 +37,7 @@ pub fn propose(cluster: &AwsCluster, vpc: &Vpc, in_use: &mut NamesInUse) -> Resu
     let mut changes = Changes::default();
     let mut still_blocked = notes::still_blocked(cluster.results);
     let mut gaps = cluster.results.caveats();
+    let mut closed_optional_flows = denied_optional_flows(cluster.results);
 
     for _ in 0..MOST_ROUNDS {
         if !has_new_needs {
@@ -52,6 +53,7 @@ pub fn propose(cluster: &AwsCluster, vpc: &Vpc, in_use: &mut NamesInUse) -> Resu
         has_new_needs = needs.add(&results, &changed_vpc);
         still_blocked = notes::still_blocked(&results);
         gaps = results.caveats();
+        closed_optional_flows = denied_optional_flows(&results);
     }
 
     let all_changes = Arc::new(earlier.and(&changes));
@@ -67,6 +69,7 @@ pub fn propose(cluster: &AwsCluster, vpc: &Vpc, in_use: &mut NamesInUse) -> Resu
     let mut proposal = Proposal::new(cluster.results, rules, still_blocked);
     // The changes settle some verdicts that were unknown, and lay others bare.
     proposal.caveats = gaps.into_iter().map(|gap| gap.why).collect();
+    proposal.closed_optional_flows = closed_optional_flows;
     Ok(proposal)
 }
 

@@ -3,6 +3,8 @@
 //! The subnets' ranges and routes are not known, so nothing can be simulated. The entries follow
 //! straight from the flows, for one ACL on all of the cluster's subnets.
 
+use std::collections::BTreeSet;
+
 use super::changes::{Changes, NewEntry};
 use super::entries::DEFAULT_QUOTA;
 use super::forms::ProposedChanges;
@@ -11,7 +13,7 @@ use super::opening::Opening;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::prose;
 use crate::flows::connection::KnownAddresses;
-use crate::flows::proposal::{Proposal, StillBlocked};
+use crate::flows::proposal::{Proposal, StillBlocked, optional_flows_between_nodes};
 use crate::flows::rule_names::{NamesInUse, PriorityScope, name_for_rules};
 use crate::flows::{Balancer, Connection, Flow, Need, Peer, Route};
 use crate::net::{Addresses, Ports, Protocol, Services};
@@ -89,7 +91,11 @@ pub fn propose(cluster: &AwsCluster, in_use: &mut NamesInUse) -> Proposal {
     if has_private_balancer && cluster.ocp4.site().clients.is_empty() {
         assumptions.push(CLIENTS_INSIDE.to_owned());
     }
-    Proposal::new(results, rules, StillBlocked::default()).assuming(assumptions, results, results)
+    let mut proposal = Proposal::new(results, rules, StillBlocked::default());
+    proposal.closed_optional_flows = optional_flows_between_nodes(results, |result| {
+        !traffic.whole_protocols.contains(&result.flow.protocol)
+    });
+    proposal.assuming(assumptions, results, results)
 }
 
 struct UnknownAcl<'a> {
@@ -140,6 +146,8 @@ impl UnknownAcl<'_> {
 struct AclTraffic {
     ingress: DeniedTraffic,
     egress: DeniedTraffic,
+    /// Inside the machine network, these pass on every port.
+    whole_protocols: BTreeSet<Protocol>,
 }
 
 impl AclTraffic {
@@ -159,6 +167,7 @@ impl AclTraffic {
 
     fn add_flow(&mut self, cluster: &AwsCluster, flow: &Flow, connection: &Connection) {
         let inside = machine_networks(cluster.ocp4);
+        self.whole_protocols.insert(flow.protocol);
         let whole_protocol = Services::on(flow.protocol, None);
         for direction in Direction::BOTH {
             self.add(direction, &whole_protocol, &inside, "inside the cluster");

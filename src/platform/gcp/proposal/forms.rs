@@ -9,7 +9,7 @@ use super::ProposedVpcRules;
 use super::proposed_rule::ProposedVpcRule;
 use crate::diagnostic::escape::{comments, hcl, hcl_body, hcl_list, markdown, shell};
 use crate::diagnostic::prose;
-use crate::flows::proposal::ProposedRules;
+use crate::flows::proposal::{Cloud, ProposedRules};
 use crate::net::Addresses;
 use crate::platform::gcp::direction::TrafficDirection;
 
@@ -19,12 +19,8 @@ const TABLE_HEADER: &str = "\
 ";
 
 impl ProposedRules for ProposedVpcRules {
-    fn cloud(&self) -> &'static str {
-        "GCP"
-    }
-
-    fn command_line_tool(&self) -> &'static str {
-        "gcloud"
+    fn cloud(&self) -> Cloud {
+        Cloud::Gcp
     }
 
     fn noun(&self) -> &'static str {

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::changes::Changes;
 use super::notes;
-use crate::flows::proposal::ProposedRules;
+use crate::flows::proposal::{Cloud, ProposedRules};
 
 /// Stands for the VPC's id in the JSON if no export gives it.
 const UNKNOWN_VPC: &str = "{vpc}";
@@ -26,12 +26,8 @@ pub struct ProposedChanges {
 }
 
 impl ProposedRules for ProposedChanges {
-    fn cloud(&self) -> &'static str {
-        "AWS"
-    }
-
-    fn command_line_tool(&self) -> &'static str {
-        "aws"
+    fn cloud(&self) -> Cloud {
+        Cloud::Aws
     }
 
     fn noun(&self) -> &'static str {

@@ -12,15 +12,11 @@ use serde_json::Value;
 
 use super::allow_rule::AllowRule;
 use super::{AllowCollection, ProposedAzureRules};
-use crate::flows::proposal::ProposedRules;
+use crate::flows::proposal::{Cloud, ProposedRules};
 
 impl ProposedRules for ProposedAzureRules {
-    fn cloud(&self) -> &'static str {
-        "Azure"
-    }
-
-    fn command_line_tool(&self) -> &'static str {
-        "az"
+    fn cloud(&self) -> Cloud {
+        Cloud::Azure
     }
 
     fn noun(&self) -> &'static str {

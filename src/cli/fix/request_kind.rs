@@ -10,68 +10,76 @@ use crate::project::{Cluster, Project, UnreadFile};
 
 /// A message names no more files than this.
 const MOST_FILES_NAMED: usize = 5;
+const WITHOUT_EXPORTS: &str = "name only the install-config to assume that everything is denied";
 
-pub enum KnownRules {
-    Exported,
-    /// There is no export, and the platform can say what to ask for in its own terms.
-    NotExported {
+/// Which request a cluster gets.
+pub enum RequestKind {
+    /// The rules that open what the exports deny.
+    FromExport,
+    /// The cloud's rules for a network that is assumed to deny everything.
+    FromAssumption {
         /// Says that some exports were read, and show nothing of this network's rules.
         remark: Option<String>,
     },
-    /// Only a request for any firewall can be written, for this reason.
-    NoCloudRules(&'static str),
-    /// Nothing is asked for, for this reason.
-    Unusable(String),
+    /// Only the request for any firewall, as the cluster is not on a cloud whose rules are known.
+    ForAnyFirewall(&'static str),
+    /// Only the request for any firewall, as the cloud's own rules would be guesswork.
+    WithPlaceholders,
+    /// None, for this reason.
+    Refused(String),
 }
 
-impl KnownRules {
+impl RequestKind {
     pub fn of(cluster: &Cluster, project: &Project) -> Self {
         let Some(ocp4) = cluster.ocp4() else {
-            return Self::NoCloudRules("it is an inventory");
+            return Self::ForAnyFirewall("it is an inventory");
         };
         let Some(network) = cluster.networks.first() else {
-            return Self::NoCloudRules("it is not on AWS, Azure or GCP");
+            return Self::ForAnyFirewall("it is not on AWS, Azure or GCP");
         };
         let mut remark = None;
         match network.export_status(ocp4) {
-            ExportStatus::HasRules => return Self::Exported,
-            ExportStatus::Unreadable(files) => return Self::unusable(&files),
+            ExportStatus::HasRules => return Self::FromExport,
+            ExportStatus::Unreadable(files) => return Self::refused_for_broken_exports(&files),
             ExportStatus::NetworkNotMadeYet => {}
             ExportStatus::HasNoRules(other_exports) => {
-                if let Some(unusable) = Self::if_rules_may_be_unread(cluster, project) {
-                    return unusable;
+                if let Some(refused) = Self::if_rules_may_be_unread(cluster, project) {
+                    return refused;
                 }
                 remark = remark_on_other_exports(other_exports, cluster, project);
             }
         }
         if UncertainFlows::of(ocp4) != UncertainFlows::None {
-            return Self::NoCloudRules(
-                "its rules depend on a placeholder, or on a value that cannot be read",
-            );
+            return Self::WithPlaceholders;
         }
-        Self::NotExported { remark }
+        Self::FromAssumption { remark }
     }
 
     fn if_rules_may_be_unread(cluster: &Cluster, project: &Project) -> Option<Self> {
-        let mut files = broken_exports_of_no_cluster(cluster, project);
-        files.extend(unread_exports(cluster, project).map(|file| file.name.clone()));
+        let files = broken_exports_of_no_cluster(cluster, project);
         if !files.is_empty() {
-            return Some(Self::unusable(&files));
+            return Some(Self::refused_for_broken_exports(&files));
+        }
+        if let Some(file) = unread_exports(cluster, project).next() {
+            return Some(Self::Refused(format!(
+                "its firewall rules may be in a file that was not used: {}. Or {WITHOUT_EXPORTS}",
+                file.why
+            )));
         }
         if let Some(gap) = snapshot_gaps(&cluster.snapshots).pop() {
-            return Some(Self::Unusable(gap.why));
+            return Some(Self::Refused(gap.why));
         }
         if !project.failures.is_empty() {
             let why = "an input that could not be read may hold its firewall rules";
-            return Some(Self::Unusable(why.to_owned()));
+            return Some(Self::Refused(why.to_owned()));
         }
         None
     }
 
-    fn unusable(files: &[String]) -> Self {
-        Self::Unusable(format!(
-            "{} cannot be read, and may hold its firewall rules; export them again, or name only \
-             the install-config to assume that everything is denied",
+    fn refused_for_broken_exports(files: &[String]) -> Self {
+        Self::Refused(format!(
+            "{} cannot be read, and may hold its firewall rules; export them again, or \
+             {WITHOUT_EXPORTS}",
             prose::and_at_most(files, MOST_FILES_NAMED)
         ))
     }

@@ -1,9 +1,19 @@
 //! What to ask the owners of a firewall for.
 
+mod text;
+
 use std::collections::BTreeMap;
 
-use super::{FlowResult, FlowResults, unknown_flow_gaps};
-use crate::diagnostic::{escape, prose};
+use super::{Flow, FlowResult, FlowResults, Need, Peer, unknown_flow_gaps};
+use crate::diagnostic::{Gap, gap, prose};
+use crate::firewall::Verdict;
+
+const UNREAD_LAYERS: &str = "\
+    What was not read may still need rules. To get them without an export, name only the \
+    install-config.";
+const IPV6: &str = "\
+    The cloud's rules below are for IPv4 only. The cluster has an IPv6 network too, so add the \
+    same rules for that by hand.";
 
 /// The rules that would open a cluster's denied flows, and all that is said about them.
 pub struct Proposal {
@@ -12,6 +22,12 @@ pub struct Proposal {
     pub still_blocked: StillBlocked,
     /// What was not checked, and might call for further rules.
     pub caveats: Vec<String>,
+    /// Why a whole layer, such as a firewall behind an NSG that was exported, gets no rules.
+    pub unread_layers: Vec<String>,
+    /// The labels of the optional flows to the nodes that stay denied.
+    pub closed_optional_flows: Vec<String>,
+    /// The nodes have IPv6 addresses too.
+    has_ipv6: bool,
     pub basis: Basis,
     /// What was taken for granted about the cloud, in whole sentences.
     pub assumptions: Vec<String>,
@@ -56,30 +72,36 @@ pub struct ConfigEdit {
     pub lines: Vec<String>,
 }
 
-impl ConfigEdit {
-    pub fn instruction(&self) -> String {
-        format!(
-            "{}. Merge these lines into {} before you install:",
-            self.why, self.file
-        )
+/// The clouds in whose own terms `fix` can write rules.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Cloud {
+    Aws,
+    Azure,
+    Gcp,
+}
+
+impl Cloud {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Aws => "AWS",
+            Self::Azure => "Azure",
+            Self::Gcp => "GCP",
+        }
     }
 
-    fn markdown(&self) -> String {
-        format!(
-            "\n## First, change the install-config\n\n{}\n\n```yaml\n{}\n```\n",
-            escape::markdown(&self.instruction()),
-            self.lines.join("\n")
-        )
+    /// The program that its commands call. `fix --as` takes the same word.
+    pub fn command_line_tool(self) -> &'static str {
+        match self {
+            Self::Aws => "aws",
+            Self::Azure => "az",
+            Self::Gcp => "gcloud",
+        }
     }
 }
 
 /// One cloud's rules, in each form that `fix` prints.
 pub trait ProposedRules {
-    /// The cloud's name, as it is written in a sentence.
-    fn cloud(&self) -> &'static str;
-
-    /// The program that [`Self::commands`] call. `fix --as` takes the same word.
-    fn command_line_tool(&self) -> &'static str;
+    fn cloud(&self) -> Cloud;
 
     /// What one of these rules is called, such as "VPC rule".
     fn noun(&self) -> &'static str;
@@ -123,11 +145,22 @@ impl Proposal {
         rules: impl ProposedRules + 'static,
         still_blocked: StillBlocked,
     ) -> Self {
+        let gaps = results.caveats();
+        let mut unread_layers = Vec::new();
+        for gap in &gaps {
+            if is_about_missing_rules(gap) {
+                unread_layers.push(gap.why.clone());
+            }
+        }
+        let mut machine_networks = results.cluster.config.networking.machine.iter();
         Self {
             cluster_name: results.cluster.config.name.to_string(),
             rules: Box::new(rules),
             still_blocked,
-            caveats: results.caveats().into_iter().map(|gap| gap.why).collect(),
+            caveats: gaps.into_iter().map(|gap| gap.why).collect(),
+            unread_layers,
+            closed_optional_flows: denied_optional_flows(results),
+            has_ipv6: machine_networks.any(|network| network.addr().is_ipv6()),
             basis: Basis::Export,
             assumptions: Vec::new(),
             config_edit: None,
@@ -136,8 +169,13 @@ impl Proposal {
 
     /// For a cluster whose network the installer makes. `no_rules` only says which cloud that is.
     pub fn for_new_network(results: &FlowResults, no_rules: impl ProposedRules + 'static) -> Self {
+        // There is nothing to export yet.
+        let mut gaps = results.caveats();
+        gaps.retain(|gap| !is_about_missing_rules(gap));
         Self {
             basis: Basis::InstallerMakesNetwork,
+            caveats: gaps.into_iter().map(|gap| gap.why).collect(),
+            unread_layers: Vec::new(),
             ..Self::new(results, no_rules, StillBlocked::default())
         }
     }
@@ -159,6 +197,7 @@ impl Proposal {
         Self {
             basis: Basis::AllDenied,
             assumptions,
+            unread_layers: Vec::new(),
             caveats: gaps.into_iter().map(|gap| gap.why).collect(),
             ..self
         }
@@ -177,6 +216,21 @@ impl Proposal {
         lines
     }
 
+    /// The sentences that a reader must see before any rule, as the rules are not all that is needed.
+    pub fn omissions(&self) -> Vec<String> {
+        let mut sentences = Vec::new();
+        for why in &self.unread_layers {
+            sentences.push(format!("This request is not complete: {why}."));
+        }
+        if !self.unread_layers.is_empty() {
+            sentences.push(UNREAD_LAYERS.to_owned());
+        }
+        if self.has_ipv6 && self.basis != Basis::InstallerMakesNetwork {
+            sentences.push(IPV6.to_owned());
+        }
+        sentences
+    }
+
     /// A deny that was only assumed is not worth naming.
     pub fn overridden_denies(&self) -> Vec<String> {
         if self.basis != Basis::Export {
@@ -188,130 +242,44 @@ impl Proposal {
     pub fn is_empty(&self) -> bool {
         self.rules.count() == 0 && self.still_blocked.is_empty()
     }
+}
 
-    pub fn commands(&self) -> String {
-        self.header() + &self.rules.commands()
+fn is_about_missing_rules(gap: &Gap) -> bool {
+    gap.kind.leaves_flows_unchecked && *gap.kind != gap::UNKNOWN_FLOW
+}
+
+pub fn denied_optional_flows(results: &FlowResults) -> Vec<String> {
+    optional_flows_between_nodes(results, |result| {
+        result.path.verdict_of_firewalls() == Verdict::Deny
+    })
+}
+
+/// The labels of those for which `is_closed` holds. A flow that is optional only because the
+/// cluster has no workers is left out.
+pub fn optional_flows_between_nodes(
+    results: &FlowResults,
+    is_closed: impl Fn(&FlowResult) -> bool,
+) -> Vec<String> {
+    let mut labels = Vec::new();
+    for result in &results.flows {
+        let flow = &result.flow;
+        if flow.need != Need::Optional || !is_between_nodes(flow) || !is_closed(result) {
+            continue;
+        }
+        let mut others = results.flows.iter().map(|other| &other.flow);
+        let is_needed_elsewhere =
+            others.any(|other| other.id == flow.id && other.need != Need::Optional);
+        if !is_needed_elsewhere && !labels.contains(&flow.label()) {
+            labels.push(flow.label());
+        }
     }
+    labels
+}
 
-    pub fn terraform(&self) -> String {
-        self.header() + &self.rules.terraform()
-    }
-
-    /// The request to send to the firewall's owners.
-    pub fn markdown(&self) -> String {
-        let cluster = escape::markdown(&self.cluster_name);
-        let mut page = format!("# Firewall request for OpenShift cluster {cluster}\n");
-        page += &self.markdown_of_edit();
-        page += &self.markdown_of_rules();
-        page += &self.markdown_of_remarks();
-        page += &escape::section("Not checked", self.caveats.iter().cloned());
-        page
-    }
-
-    /// It is empty if the install-config needs no change.
-    pub fn markdown_of_edit(&self) -> String {
-        let Some(edit) = &self.config_edit else {
-            return String::new();
-        };
-        edit.markdown()
-    }
-
-    pub fn markdown_of_rules(&self) -> String {
-        let mut text = String::new();
-        if self.basis != Basis::Export || self.config_edit.is_some() {
-            text += &format!("\n## Rules in {}\n", self.rules.cloud());
-        }
-        if self.rules.count() == 0 {
-            let summary = escape::markdown_sentence(&self.summary());
-            return text + &format!("\n{summary}\n");
-        }
-        text + &self.rules.markdown()
-    }
-
-    /// The sections that qualify the rules.
-    pub fn markdown_of_remarks(&self) -> String {
-        let mut page = escape::section("Assumed", self.assumptions.iter().cloned());
-        page += &escape::section("Before you start", self.warnings().into_iter());
-        let too_wide = self.rules.wider_than_needed();
-        page += &escape::section("Wider than the flows need", too_wide.into_iter());
-        let overridden = self.overridden_denies();
-        page += &escape::section("Denies that the rules override", overridden.into_iter());
-        let title = format!("What {}s cannot do", self.rules.noun());
-        page += &escape::section(&title, self.still_blocked.lines());
-        page
-    }
-
-    /// The comments at the top of a script.
-    fn header(&self) -> String {
-        let mut lines = Vec::new();
-        if let Some(edit) = &self.config_edit {
-            lines.push(edit.instruction());
-            lines.extend(edit.lines.iter().map(|line| format!("  {line}")));
-        }
-        lines.push(self.summary());
-        if self.basis == Basis::AllDenied {
-            lines.extend(self.basis.statement().map(str::to_owned));
-        }
-        if !self.assumptions.is_empty() {
-            lines.push("Assumed:".to_owned());
-        }
-        for sentence in &self.assumptions {
-            lines.push(format!("- {sentence}"));
-        }
-        lines.extend(self.warnings());
-        for why in self.rules.wider_than_needed() {
-            lines.push(format!("Wider than needed: {why}."));
-        }
-        for deny in self.overridden_denies() {
-            lines.push(format!("Overridden: {deny}."));
-        }
-        lines.extend(self.still_blocked.lines());
-        for why in &self.caveats {
-            lines.push(format!("Not checked: {why}."));
-        }
-        escape::comments(lines)
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        let mut lines = Vec::new();
-        if self.rules.builds_on_earlier_rules() && self.rules.count() > 0 {
-            lines.push("Add the rules above too, as the clusters share a network.".to_owned());
-        }
-        for warning in self.rules.warnings() {
-            lines.push(format!("Warning: {warning}."));
-        }
-        lines
-    }
-
-    fn summary(&self) -> String {
-        let cluster = prose::quote(&self.cluster_name);
-        if self.basis == Basis::InstallerMakesNetwork {
-            return format!("Cluster {cluster} needs no rule, as the installer makes its network.");
-        }
-        if self.rules.builds_on_earlier_rules() && self.rules.count() == 0 {
-            return format!("The rules above also serve cluster {cluster}, so it gets no others.");
-        }
-        if self.is_empty() {
-            return format!(
-                "No required or degraded flow of cluster {cluster} is known to be denied, so no \
-                 rule is proposed."
-            );
-        }
-        if self.rules.count() == 0 {
-            let noun = self.rules.noun();
-            return format!("No {noun} can open the denied flows of cluster {cluster}.");
-        }
-
-        let rules = prose::count(self.rules.count(), "rule");
-        let mut summary = format!("{rules} for cluster {cluster}");
-        if let Some(network) = self.rules.network() {
-            summary += &format!(", on network {network}");
-        }
-        if self.basis == Basis::Export {
-            summary += ", simulated against the export";
-        }
-        summary + "."
-    }
+/// A range that sends to the nodes with no balancer on the way is the machine network.
+fn is_between_nodes(flow: &Flow) -> bool {
+    let is_from_nodes = matches!(flow.from, Peer::Role(_) | Peer::Range(_));
+    is_from_nodes && flow.to.role().is_some() && flow.via.is_none()
 }
 
 /// The denied flows that the proposal does not open.
