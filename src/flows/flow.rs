@@ -12,7 +12,7 @@ use crate::net::{Addresses, Application, Endpoint, Host, Ports, Protocol};
 use crate::site::needs::Service;
 
 /// The id of the flow from a node to the proxy.
-const TO_PROXY: &str = "proxy";
+pub(super) const TO_PROXY: &str = "proxy";
 /// The source of the flows that the user's own files call for.
 const CONFIGURATION: &str = "configuration";
 

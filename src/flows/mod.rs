@@ -25,6 +25,7 @@ pub mod ocp3;
 mod path;
 pub mod proposal;
 mod request;
+mod request_only;
 mod required;
 mod results;
 mod routing;
@@ -47,6 +48,7 @@ pub use network::{
 };
 pub use path::FlowPath;
 pub use request::TraceRequest;
+pub use request_only::only_for_request;
 pub use required::{BOOTSTRAP_IGNITION, CLOUD_API, required};
 pub use results::{Denial, FlowResult, FlowResults};
 pub use stage::{Stage, StageKind};

@@ -5,6 +5,7 @@ use ipnet::IpNet;
 use crate::cluster::role::Role;
 use crate::diagnostic::prose::quote;
 use crate::flows::{Flow, Peer};
+use crate::formats::install_config::PlatformKind;
 use crate::formats::template::holds_placeholder;
 use crate::net::{Addresses, Host, shortest};
 use crate::project::Cluster;
@@ -31,6 +32,8 @@ pub enum EndKind {
     Entrance,
     /// A name that has no fixed address, so that a rule must go by the name.
     InternetHost,
+    /// It has no name but its address or its range.
+    Address,
     Other,
 }
 
@@ -50,6 +53,12 @@ impl End {
             self.not_known = Some(sentence.into());
         }
         self
+    }
+
+    /// A host on the internet has no fixed address, so it lacks none.
+    pub fn lacks_addresses(&self) -> bool {
+        self.kind != EndKind::InternetHost
+            && (self.not_known.is_some() || self.addresses.is_empty())
     }
 
     pub fn is_node(&self) -> bool {
@@ -97,7 +106,10 @@ impl<'a> Ends<'a> {
             {
                 End::known(EndKind::AnyNode, "machine network", self.node_addresses())
             }
-            Peer::Range(range) => End::known(EndKind::Other, shortest(*range), (*range).into()),
+            Peer::Range(range) if flow.is_from_configuration() => {
+                End::known(EndKind::Address, shortest(*range), (*range).into())
+            }
+            Peer::Range(range) => self.range_of_cloud(*range),
             Peer::Host(Host::Address(address)) if flow.is_to_rendezvous_host() => {
                 let addresses = Addresses::of_each([*address]);
                 End::known(EndKind::AnyNode, "rendezvous host", addresses)
@@ -108,11 +120,25 @@ impl<'a> Ends<'a> {
         }
     }
 
+    /// Apart from the machine network, the catalogue's only ranges are those that a cloud probes from.
+    fn range_of_cloud(&self, range: IpNet) -> End {
+        let platform = self
+            .site
+            .ocp4()
+            .and_then(|cluster| cluster.config.platform.kind);
+        let name = match platform {
+            Some(PlatformKind::Azure) => "Azure's health probes",
+            Some(PlatformKind::Gcp) => "Google's load balancers and health checks",
+            _ => return End::known(EndKind::Address, shortest(range), range.into()),
+        };
+        End::known(EndKind::Other, name, range.into())
+    }
+
     /// A server that is expected to have a fixed address.
     pub fn at_site(&self, host: &Host) -> End {
         let name = match host {
             Host::Address(address) => {
-                return End::known(EndKind::Other, address, Addresses::of_each([*address]));
+                return End::known(EndKind::Address, address, Addresses::of_each([*address]));
             }
             Host::Name(name) if holds_placeholder(name) => return unknown_host(),
             Host::Name(name) => name,
@@ -158,9 +184,11 @@ impl<'a> Ends<'a> {
     pub fn entrance(&self, service: Service) -> End {
         let needs = &self.site.needs;
         let entrance = needs.entrance(service);
-        let name = match (&needs.routes_domain, entrance) {
-            (Some(domain), _) if service.is_for_routes() => format!("*.{domain}"),
-            (_, Some(entrance)) => entrance.name.clone(),
+        let name = match (&needs.routes_domain, entrance, &needs.cluster_domain) {
+            (Some(domain), ..) if service.is_for_routes() => format!("*.{domain}"),
+            (_, Some(entrance), _) => entrance.name.clone(),
+            // A cloud has no entrances, as its site need not serve the names.
+            (.., Some(domain)) if service == Service::Api => format!("api.{domain}"),
             _ => {
                 let name = match service {
                     Service::Api => "the API's name",
@@ -218,8 +246,12 @@ impl<'a> Ends<'a> {
     }
 }
 
-/// A host whose name a template decides, or whose URL cannot be read.
-pub fn unknown_host() -> End {
+pub fn unknown_proxy() -> End {
+    End::known(EndKind::Other, "the proxy", Addresses::default())
+}
+
+/// A host whose name a template decides.
+fn unknown_host() -> End {
     let name = "a host whose name is not known";
     End::known(EndKind::Other, name, Addresses::default())
 }

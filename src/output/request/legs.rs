@@ -43,7 +43,7 @@ pub enum Scope {
 }
 
 const THROUGH_CLOUD_BALANCER: &str = "through a load balancer that the install creates";
-const FROM_BALANCER: &str = "from the load balancer, which may connect from other addresses";
+const FROM_BALANCER: &str = "the load balancer may connect from other addresses";
 
 pub fn of_flow(flow: &Flow, ends: &Ends) -> Vec<Leg> {
     if matches!(&flow.to, Peer::Host(host) if host.is_loopback()) {
@@ -57,22 +57,39 @@ pub fn of_flow(flow: &Flow, ends: &Ends) -> Vec<Leg> {
     legs
 }
 
+/// The same as a cloud's own rules see it. They stand at the nodes, behind the load balancer.
+pub fn at_cloud_rules(flow: &Flow, ends: &Ends) -> Vec<Leg> {
+    match (&flow.from, &flow.to) {
+        (Peer::Clients, Peer::Role(role)) if flow.entrance.is_some() => {
+            let mut leg = Leg::to(ends.of_role(*role), flow, ends);
+            leg.attributes.remark = Some(THROUGH_CLOUD_BALANCER);
+            vec![leg]
+        }
+        _ => of_flow(flow, ends),
+    }
+}
+
 fn through_entrance(flow: &Flow, service: Service, ends: &Ends) -> Vec<Leg> {
     let entrance = ends.entrance(service);
     let Peer::Role(role) = flow.to else {
         // The flow goes to one of the routes by its name.
-        return vec![Leg::to(receiver_of_routes(entrance, ends), flow, ends)];
+        return vec![Leg::to(
+            with_node_addresses(entrance, service, ends),
+            flow,
+            ends,
+        )];
     };
-    let mut direct = Leg::to(ends.of_role(role), flow, ends);
+    let direct = Leg::to(ends.of_role(role), flow, ends);
     let is_from_node = direct.from.is_node();
 
     match front_of(service, &entrance, ends) {
         Front::Machine => vec![direct],
         Front::Cloud if is_from_node => vec![direct],
-        Front::Cloud => {
-            direct.attributes.remark = Some(THROUGH_CLOUD_BALANCER);
-            vec![direct]
-        }
+        Front::Cloud => vec![Leg::to(
+            with_node_addresses(entrance, service, ends),
+            flow,
+            ends,
+        )],
         Front::VirtualIps if is_from_node && direct.to.addresses.covers(&entrance.addresses) => {
             vec![direct]
         }
@@ -90,12 +107,18 @@ fn through_entrance(flow: &Flow, service: Service, ends: &Ends) -> Vec<Leg> {
     }
 }
 
-/// Some routes' names lead to addresses that are among the nodes' own.
-fn receiver_of_routes(entrance: End, ends: &Ends) -> End {
-    let is_among_nodes = ends.site.ocp4().is_some_and(|cluster| {
-        let front = ends.site.needs.front;
-        front == Front::Machine || (front == Front::Cloud && cluster.config.has_internal_ingress())
-    });
+/// The names of a single node and of a cloud's internal load balancers lead to addresses that are
+/// among the nodes' own.
+fn with_node_addresses(entrance: End, service: Service, ends: &Ends) -> End {
+    let is_among_nodes = ends
+        .site
+        .ocp4()
+        .is_some_and(|cluster| match ends.site.needs.front {
+            Front::Machine => true,
+            Front::Cloud if service.is_for_routes() => cluster.config.has_internal_ingress(),
+            Front::Cloud => cluster.config.has_internal_api(),
+            Front::Balancer | Front::VirtualIps => false,
+        });
     let addresses = ends.node_addresses();
     if !is_among_nodes || !entrance.addresses.is_empty() || addresses.is_empty() {
         return entrance;
@@ -140,9 +163,18 @@ fn from_balancer(
             members.push(Role::Compute);
         }
     }
+    let name = match service {
+        Service::Api => "API load balancer",
+        Service::InternalApi | Service::Ignition => "internal API load balancer",
+        Service::HttpsRoutes | Service::HttpRoutes => "ingress load balancer",
+    };
+    let balancer = End {
+        name: name.to_owned(),
+        ..entrance.clone()
+    };
     let mut legs = Vec::new();
     for member in members {
-        let mut leg = Leg::between(entrance.clone(), ends.of_role(member), flow, ends);
+        let mut leg = Leg::between(balancer.clone(), ends.of_role(member), flow, ends);
         leg.attributes.remark = Some(FROM_BALANCER);
         legs.push(leg);
     }
@@ -157,7 +189,7 @@ impl Leg {
         }
         let proxy = match &flow.proxy {
             Some(proxy) => ends.at_site(&proxy.host),
-            None => ends::unknown_host(),
+            None => ends::unknown_proxy(),
         };
         let mut leg = Self::between(proxy, receiver, flow, ends);
         leg.attributes.scope = Scope::FromProxy;

@@ -1,6 +1,6 @@
 //! A firewall request as a page to send, for a cluster whose rules were not exported.
 
-use super::ends::End;
+use super::ends::{End, EndKind};
 use super::legs::Scope;
 use super::rows::{self, Row};
 use super::{FirewallRequest, LeftOut};
@@ -157,18 +157,21 @@ fn table_row(row: &Row) -> String {
 /// Such as `control-plane, compute (10.0.0.0/24)`.
 fn describe(ends: &[End]) -> String {
     let mut texts = Vec::new();
-    let have_same_addresses = |first: &End, second: &End| {
-        rows::addresses(std::slice::from_ref(first))
-            == rows::addresses(std::slice::from_ref(second))
-    };
-    for group in ends.chunk_by(have_same_addresses) {
+    for group in ends.chunk_by(can_share_parentheses) {
         let names = rows::names(group);
-        let addresses = rows::addresses(group);
-        if addresses.is_empty() || addresses == names {
+        let mut kinds = group.iter().map(|end| end.kind);
+        if kinds.all(|kind| matches!(kind, EndKind::InternetHost | EndKind::Address)) {
             texts.push(names);
         } else {
-            texts.push(format!("{names} ({addresses})"));
+            texts.push(format!("{names} ({})", rows::addresses(group)));
         }
     }
     texts.join(", ")
+}
+
+/// They have the same addresses, or they are two ranges of one sender.
+fn can_share_parentheses(first: &End, second: &End) -> bool {
+    let have_same_addresses =
+        first.addresses == second.addresses && first.lacks_addresses() == second.lacks_addresses();
+    have_same_addresses || first.name == second.name
 }

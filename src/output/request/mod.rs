@@ -24,11 +24,21 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::firewall::Verdict;
 use crate::flows::proposal::Basis;
-use crate::flows::{Flow, FlowResults, Need, Peer, Route, StageKind, Step, UncertainFlows};
+use crate::flows::{
+    Flow, FlowResults, Need, Peer, Route, StageKind, Step, UncertainFlows, only_for_request,
+};
 use crate::formats::install_config::PlatformKind;
 use crate::project::{Cluster, Installer};
 use crate::site::ClusterSite;
 use crate::site::needs::Front;
+
+const UNUSED_PROXY: &str = "\
+    the cloud's own rules do not open a proxy that the install does not need; put it under \
+    `site.flows` to have it opened";
+const MIRRORED: &str = "\
+    Red Hat's hosts on the internet are not listed, because the release is mirrored. The update \
+    graph, Insights, Telemetry and every image or operator that is not mirrored would still need \
+    them; put those that you use under `site.endpoints`";
 
 pub struct FirewallRequest<'a> {
     pub cluster: Identity<'a>,
@@ -54,8 +64,12 @@ impl<'a> FirewallRequest<'a> {
     pub fn for_all(cluster: &'a Cluster, flows: &[Flow], basis: Basis) -> Self {
         let site = cluster.site();
         let ends = Ends::new(cluster, &site);
+        let mut further = Vec::new();
+        if let Some(ocp4) = cluster.ocp4() {
+            further = only_for_request(ocp4, flows);
+        }
         let mut all_legs = Vec::new();
-        for flow in flows {
+        for flow in flows.iter().chain(&further) {
             let is_opened = basis == Basis::InstallerMakesNetwork && is_opened_by_installer(flow);
             if !is_opened && has_its_machines(flow, &site) {
                 all_legs.extend(legs::of_flow(flow, &ends));
@@ -64,6 +78,11 @@ impl<'a> FirewallRequest<'a> {
         let mut request = Self::new(cluster, &site, basis, all_legs);
         request.not_known.extend(not_known_about(cluster, flows));
         request.caveats = unlisted_connections(cluster);
+        let is_in_existing_cloud_network =
+            !cluster.networks.is_empty() && basis == Basis::AllDenied;
+        if is_in_existing_cloud_network && further.iter().any(Flow::is_to_proxy) {
+            request.caveats.push(UNUSED_PROXY.to_owned());
+        }
         request
     }
 
@@ -83,7 +102,7 @@ impl<'a> FirewallRequest<'a> {
             if causes.is_empty() {
                 continue;
             }
-            for mut leg in legs::of_flow(&result.flow, &ends) {
+            for mut leg in legs::at_cloud_rules(&result.flow, &ends) {
                 leg.attributes.denied_by = Some(causes.join("; "));
                 all_legs.push(leg);
             }
@@ -190,7 +209,10 @@ fn has_its_machines(flow: &Flow, site: &ClusterSite) -> bool {
 fn not_known_about(cluster: &Cluster, flows: &[Flow]) -> Vec<String> {
     let mut sentences = Vec::new();
     let mut proxied = flows.iter().filter(|flow| flow.route == Route::Proxy);
-    if proxied.any(|flow| flow.proxy.is_none()) {
+    let proxy = cluster.ocp4().and_then(|ocp4| ocp4.config.proxy.as_ref());
+    let has_unreadable_url =
+        proxy.is_some_and(|proxy| proxy.urls().any(|url| url.endpoint().is_none()));
+    if has_unreadable_url || proxied.any(|flow| flow.proxy.is_none()) {
         sentences.push(
             "The proxy's address and port, as its URL cannot be read. The nodes must reach it too."
                 .to_owned(),
@@ -234,6 +256,9 @@ fn unlisted_for_install_config(ocp4: &Ocp4Cluster) -> Vec<String> {
             "the install host's own downloads, and its calls to the platform's API, are not listed"
                 .to_owned(),
         );
+    }
+    if ocp4.config.mirrors.cover_components() {
+        unlisted.push(MIRRORED.to_owned());
     }
     if ocp4.config.platform.is(PlatformKind::BareMetal) || ocp4.method() == Method::Assisted {
         unlisted.push(

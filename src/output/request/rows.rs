@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::ends::{End, EndKind};
+use super::ends::End;
 use super::legs::{Attributes, Leg};
 use crate::diagnostic::prose::group_by_key;
 use crate::net::{Addresses, Services};
@@ -119,7 +119,8 @@ fn without_repeats(legs: Vec<Leg>) -> Vec<Leg> {
 
 /// The names of `ends`, with commas between them.
 pub fn names(ends: &[End]) -> String {
-    let names: Vec<&str> = ends.iter().map(|end| end.name.as_str()).collect();
+    let mut names: Vec<&str> = ends.iter().map(|end| end.name.as_str()).collect();
+    names.dedup();
     names.join(", ")
 }
 
@@ -129,8 +130,7 @@ pub fn addresses(ends: &[End]) -> String {
     for end in ends {
         add_new(&mut texts, address_texts(&end.addresses));
     }
-    let mut with_fixed_address = ends.iter().filter(|end| end.kind != EndKind::InternetHost);
-    if with_fixed_address.any(|end| end.not_known.is_some() || end.addresses.is_empty()) {
+    if ends.iter().any(End::lacks_addresses) {
         let missing = if texts.is_empty() {
             "address not known"
         } else {

@@ -2,7 +2,8 @@
 
 use super::{ASSUMPTION, config_alone, connections, sheet};
 use crate::rig::{
-    CONFIG, NONE, Rig, SETTINGS, assert_has, assert_lacks, items, testdata, text, working_config,
+    CONFIG, NONE, Rig, SETTINGS, assert_has, assert_lacks, item_with, items, testdata, text,
+    working_config,
 };
 
 const API_CLIENTS: &str = "API for the installer";
@@ -264,18 +265,95 @@ fn prism_is_reached_on_the_port_of_its_endpoint() {
 
 #[test]
 fn a_no_proxy_entry_with_a_port_must_have_that_of_prism() {
-    let is_called_proxied = |port: u16| {
+    let route_with = |port: u16| {
         let proxy = format!(
             "proxy: {{httpsProxy: 'http://10.9.0.4:3128', noProxy: 'pc.site.example:{port}'}}\n"
         );
-        let rig = Rig::with_config(NUTANIX).append(CONFIG, &proxy);
-        let findings = rig.findings("");
-        let mut about_proxy = findings
-            .iter()
-            .filter(|finding| finding["rule"] == "proxied-internal-destination");
-        about_proxy.any(|finding| text(&finding["message"]).contains("pc.site.example"))
+        let report = Rig::with_config(NUTANIX)
+            .append(CONFIG, &proxy)
+            .json("flows");
+        item_with(&report["flows"], "to", "pc.site.example")["route"].clone()
     };
 
-    assert!(is_called_proxied(443));
-    assert!(!is_called_proxied(9440));
+    assert_eq!(route_with(443), "proxy");
+    assert_eq!(route_with(9440), "direct");
+}
+
+#[test]
+fn the_no_proxy_entry_that_is_suggested_for_prism_has_no_port() {
+    let rig =
+        Rig::with_config(NUTANIX).append(CONFIG, "proxy: {httpsProxy: 'http://10.9.0.4:3128'}\n");
+
+    let report = rig.json("check");
+
+    let finding = item_with(&report["findings"], "rule", "proxied-internal-destination");
+    assert_has(text(&finding["help"]), &["pc.site.example"]);
+    assert_lacks(text(&finding["help"]), &["9440"]);
+}
+
+/// The destinations of the lines that have `purpose`.
+fn destinations(rig: &Rig, purpose: &str) -> Vec<String> {
+    let mut lines = sheet(rig);
+    lines.retain(|line| line["purpose"].contains(purpose));
+    lines
+        .iter()
+        .map(|line| line["destination"].clone())
+        .collect()
+}
+
+#[test]
+fn clients_connect_to_the_clusters_names_on_a_cloud_too() {
+    for cloud in ["aws", "azure", "gcp"] {
+        for rig in [config_alone(cloud), on_platform(cloud)] {
+            assert_eq!(destinations(&rig, API_CLIENTS), ["api.prod.corp.example"]);
+            assert_eq!(
+                destinations(&rig, "console and login"),
+                ["*.apps.prod.corp.example"]
+            );
+        }
+    }
+}
+
+#[test]
+fn the_clients_of_gcps_proxied_api_get_a_row() {
+    for release in ["4.16", "4.17"] {
+        let rig = config_alone("gcp")
+            .edit(CONFIG, "publish: Internal", "publish: External")
+            .file(SETTINGS, format!("release: '{release}'"));
+
+        let expected = ["to-cluster: address not known > address not known, 6443"];
+        assert_eq!(connections(&sheet(&rig), API_CLIENTS), expected);
+    }
+}
+
+#[test]
+fn a_mirrored_cluster_keeps_its_proxy_and_says_which_hosts_are_left_out() {
+    let mirror = "imageDigestSources: [{source: quay.io/openshift-release-dev, \
+                  mirrors: ['mirror.corp.example:8443/ocp']}]\n";
+    let rig = with_proxy("http://10.9.0.4:3128").append(CONFIG, mirror);
+
+    let page = rig.run("fix --as markdown").stdout;
+
+    assert_has(
+        &page,
+        &[
+            "| 10.9.0.4 | tcp | 3128 | degraded |",
+            "because the release is mirrored",
+            "Telemetry",
+        ],
+    );
+}
+
+#[test]
+fn senders_are_named_as_what_they_are() {
+    let sources = |rig: Rig| {
+        let lines = sheet(&rig);
+        Vec::from_iter(lines.iter().map(|line| line["source"].as_str())).join("\n")
+    };
+
+    assert_has(&sources(config_alone("azure")), &["Azure's health probes"]);
+    assert_has(&sources(config_alone("gcp")), &["Google's load balancers"]);
+    let on_premises = sources(with_proxy("{{ proxy }}"));
+    assert_has(&on_premises, &["ingress load balancer", "the proxy"]);
+    assert_lacks(&on_premises, &["*.apps", "name is not known"]);
 }
