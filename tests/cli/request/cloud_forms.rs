@@ -442,3 +442,14 @@ fn the_json_says_whether_its_rules_rest_on_an_export() {
     assert_eq!(assumed["basis"], "assumed");
     assert_eq!(assumed["basis_by_cluster"], json!({CONFIG: "assumed"}));
 }
+
+#[test]
+fn gcp_rules_for_the_clients_of_public_routes_name_the_sources_that_they_lack() {
+    let private = config_alone("gcp").file(SETTINGS, CLIENTS);
+    assert_lacks(&private.run("fix --as gcloud").stdout, &["Warning"]);
+
+    let public = private.edit(CONFIG, "publish: Internal", "publish: External");
+    let script = public.run("fix --as gcloud").stdout;
+
+    assert_has(&script, &["the public address of the Cloud NAT"]);
+}

@@ -45,6 +45,10 @@ impl ProposedRules for ProposedVpcRules {
         reasons
     }
 
+    fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
     fn commands(&self) -> String {
         self.script(Self::gcloud_command)
     }

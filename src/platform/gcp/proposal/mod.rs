@@ -29,12 +29,18 @@ use crate::cluster::role::Role;
 use crate::firewall::{Axis, Packets, Verdict};
 use crate::flows::proposal::{Proposal, StillBlocked};
 use crate::flows::rule_names::NamesInUse;
-use crate::flows::{Evaluation, FlowResult, FlowResults, Miss, Network, Peer, Step};
+use crate::flows::{Balancer, Evaluation, FlowResult, FlowResults, Miss, Network, Peer, Step};
 
 struct ProposedVpcRules {
     network: NetworkId,
     rules: Vec<ProposedVpcRule>,
+    warnings: Vec<String>,
 }
+
+const PUBLIC_SOURCES: &str = "\
+    the rules admit only `site.clients` to the public routes. The operators check those routes \
+    from the public address of the Cloud NAT or of the proxy, and private clients arrive from a \
+    public address too, so `site.clients` must have those addresses";
 
 pub fn propose(
     results: &FlowResults,
@@ -121,10 +127,24 @@ fn plan_rules(
     narrow::add_advice(&mut rules, &simulation, network);
     naming::name_rules(&mut rules, &cluster.config.name, &network.inputs, in_use);
 
+    let mut warnings = Vec::new();
+    if opens_public_routes_to_clients_only(results) {
+        warnings.push(PUBLIC_SOURCES.to_owned());
+    }
     ProposedVpcRules {
         network: vpc.id.clone(),
         rules,
+        warnings,
     }
+}
+
+fn opens_public_routes_to_clients_only(results: &FlowResults) -> bool {
+    let cluster = results.cluster;
+    if cluster.config.has_internal_ingress() || cluster.site().clients.is_empty() {
+        return false;
+    }
+    let mut flows = results.blocked().map(|result| &result.flow);
+    flows.any(|flow| flow.from == Peer::Clients && flow.via == Some(Balancer::Ingress))
 }
 
 /// No firewall rule helps if the route or the Cloud NAT is missing.

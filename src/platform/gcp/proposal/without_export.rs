@@ -47,6 +47,7 @@ pub fn propose(
         let no_rules = ProposedVpcRules {
             network: inputs.network_id,
             rules: Vec::new(),
+            warnings: Vec::new(),
         };
         return Ok(Proposal::for_new_network(results, no_rules));
     }
