@@ -2,6 +2,7 @@
 
 mod any_firewall;
 mod cloud_forms;
+mod remarks;
 mod unusable_exports;
 
 use std::collections::BTreeMap;
