@@ -25,6 +25,7 @@ pub mod ocp3;
 mod path;
 pub mod proposal;
 mod request;
+mod request_only;
 mod required;
 mod results;
 mod routing;
@@ -38,15 +39,16 @@ mod uncertain;
 
 pub use connection::{ANY_VM, Connection, Vm};
 pub use counts::FlowCounts;
-pub use flow::{Balancer, Flow, Need, Peer, Route};
+pub use flow::{Balancer, Flow, FlowKey, Need, Peer, Route};
 pub use gaps::{catalogue_gaps, snapshot_gaps, unknown_flow_gaps};
 pub use near_miss::{Miss, NearMiss, PassedOver, describe_tags};
 pub use network::{
-    DenialNotes, FirewallAtStage, Firewalls, Network, Networks, OlderNetwork, RuleSupply,
+    DenialNotes, ExportStatus, FirewallAtStage, Firewalls, Network, Networks, OlderNetwork,
     find_network,
 };
 pub use path::FlowPath;
 pub use request::TraceRequest;
+pub use request_only::only_for_request;
 pub use required::{BOOTSTRAP_IGNITION, CLOUD_API, required};
 pub use results::{Denial, FlowResult, FlowResults};
 pub use stage::{Stage, StageKind};

@@ -5,6 +5,7 @@ use ipnet::IpNet;
 use crate::cluster::role::Role;
 use crate::diagnostic::prose::quote;
 use crate::flows::{Flow, Peer};
+use crate::formats::install_config::PlatformKind;
 use crate::formats::template::holds_placeholder;
 use crate::net::{Addresses, Host, shortest};
 use crate::project::Cluster;
@@ -18,7 +19,7 @@ pub struct End {
     /// It is empty if they are not known.
     pub addresses: Addresses,
     /// What is not known about it, and which setting would supply that.
-    pub doubt: Option<String>,
+    pub not_known: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +32,8 @@ pub enum EndKind {
     Entrance,
     /// A name that has no fixed address, so that a rule must go by the name.
     InternetHost,
+    /// It has no name but its address or its range.
+    Address,
     Other,
 }
 
@@ -40,16 +43,22 @@ impl End {
             kind,
             name: name.to_string(),
             addresses,
-            doubt: None,
+            not_known: None,
         }
     }
 
-    /// `doubt` counts only if there are no addresses.
-    fn or_in_doubt(mut self, doubt: impl Into<String>) -> Self {
+    /// `sentence` counts only if there are no addresses.
+    fn noting_if_no_address(mut self, sentence: impl Into<String>) -> Self {
         if self.addresses.is_empty() {
-            self.doubt = Some(doubt.into());
+            self.not_known = Some(sentence.into());
         }
         self
+    }
+
+    /// A host on the internet has no fixed address, so it lacks none.
+    pub fn lacks_addresses(&self) -> bool {
+        self.kind != EndKind::InternetHost
+            && (self.not_known.is_some() || self.addresses.is_empty())
     }
 
     pub fn is_node(&self) -> bool {
@@ -97,7 +106,10 @@ impl<'a> Ends<'a> {
             {
                 End::known(EndKind::AnyNode, "machine network", self.node_addresses())
             }
-            Peer::Range(range) => End::known(EndKind::Other, shortest(*range), (*range).into()),
+            Peer::Range(range) if flow.is_from_configuration() => {
+                End::known(EndKind::Address, shortest(*range), (*range).into())
+            }
+            Peer::Range(range) => self.range_of_cloud(*range),
             Peer::Host(Host::Address(address)) if flow.is_to_rendezvous_host() => {
                 let addresses = Addresses::of_each([*address]);
                 End::known(EndKind::AnyNode, "rendezvous host", addresses)
@@ -108,16 +120,31 @@ impl<'a> Ends<'a> {
         }
     }
 
+    /// Apart from the machine network, the catalogue's only ranges are those that a cloud probes from.
+    fn range_of_cloud(&self, range: IpNet) -> End {
+        let platform = self
+            .site
+            .ocp4()
+            .and_then(|cluster| cluster.config.platform.kind);
+        let name = match platform {
+            Some(PlatformKind::Azure) => "Azure's health probes",
+            Some(PlatformKind::Gcp) => "Google's load balancers and health checks",
+            _ => return End::known(EndKind::Address, shortest(range), range.into()),
+        };
+        End::known(EndKind::Other, name, range.into())
+    }
+
     /// A server that is expected to have a fixed address.
     pub fn at_site(&self, host: &Host) -> End {
         let name = match host {
             Host::Address(address) => {
-                return End::known(EndKind::Other, address, Addresses::of_each([*address]));
+                return End::known(EndKind::Address, address, Addresses::of_each([*address]));
             }
             Host::Name(name) if holds_placeholder(name) => return unknown_host(),
             Host::Name(name) => name,
         };
-        End::known(EndKind::Other, name, self.resolve(name)).or_in_doubt(ask_for_address(name))
+        End::known(EndKind::Other, name, self.resolve(name))
+            .noting_if_no_address(ask_for_address(name))
     }
 
     fn on_internet(&self, host: &Host) -> End {
@@ -139,34 +166,38 @@ impl<'a> Ends<'a> {
 
     fn clients(&self) -> End {
         let addresses = self.site.settings.clients.iter().copied().collect();
-        End::known(EndKind::Other, "clients", addresses)
-            .or_in_doubt("Where the install host and the users connect from. Set `site.clients`.")
+        End::known(EndKind::Other, "clients", addresses).noting_if_no_address(
+            "Where the install host and the users connect from. Set `site.clients`.",
+        )
     }
 
     fn unknown_name_servers(&self) -> End {
-        let mut doubt = "The addresses of the nodes' DNS servers. Set `site.dns`.".to_owned();
+        let mut sentence = "The addresses of the nodes' DNS servers. Set `site.dns`.".to_owned();
         if self.site.needs.front == Front::Cloud {
-            doubt += " The cloud's own resolver needs no rule.";
+            sentence += " The cloud's own resolver needs no rule.";
         }
-        End::known(EndKind::Other, "DNS servers", Addresses::default()).or_in_doubt(doubt)
+        End::known(EndKind::Other, "DNS servers", Addresses::default())
+            .noting_if_no_address(sentence)
     }
 
     /// The name by which `service` is reached, with the addresses of its virtual IP or balancer.
     pub fn entrance(&self, service: Service) -> End {
         let needs = &self.site.needs;
         let entrance = needs.entrance(service);
-        let name = match (&needs.routes_domain, entrance) {
-            (Some(domain), _) if service.is_for_routes() => format!("*.{domain}"),
-            (_, Some(entrance)) => entrance.name.clone(),
+        let name = match (&needs.routes_domain, entrance, &needs.cluster_domain) {
+            (Some(domain), ..) if service.is_for_routes() => format!("*.{domain}"),
+            (_, Some(entrance), _) => entrance.name.clone(),
+            // A cloud has no entrances, as its site need not serve the names.
+            (.., Some(domain)) if service == Service::Api => format!("api.{domain}"),
             _ => {
                 let name = match service {
                     Service::Api => "the API's name",
                     Service::InternalApi | Service::Ignition => "the API's internal name",
                     Service::HttpsRoutes | Service::HttpRoutes => "the routes' names",
                 };
-                let doubt = "The cluster's own names, and so the addresses that they lead to.";
+                let sentence = "The cluster's own names, and so the addresses that they lead to.";
                 return End::known(EndKind::Entrance, name, Addresses::default())
-                    .or_in_doubt(doubt);
+                    .noting_if_no_address(sentence);
             }
         };
         let mut addresses = Addresses::default();
@@ -176,7 +207,7 @@ impl<'a> Ends<'a> {
         if addresses.is_empty() {
             addresses = self.resolve(&name);
         }
-        let doubt = if needs.front == Front::Cloud {
+        let sentence = if needs.front == Front::Cloud {
             format!(
                 "The address of {}. Its load balancer gets one during the install.",
                 quote(&name)
@@ -184,7 +215,7 @@ impl<'a> Ends<'a> {
         } else {
             ask_for_address(&name)
         };
-        End::known(EndKind::Entrance, name, addresses).or_in_doubt(doubt)
+        End::known(EndKind::Entrance, name, addresses).noting_if_no_address(sentence)
     }
 
     pub fn node_addresses(&self) -> Addresses {
@@ -211,12 +242,16 @@ impl<'a> Ends<'a> {
                 return false;
             }
         }
-        has_shared_family && first.doubt.is_none() && second.doubt.is_none()
+        has_shared_family && first.not_known.is_none() && second.not_known.is_none()
     }
 }
 
-/// A host whose name a template decides, or whose URL cannot be read.
-pub fn unknown_host() -> End {
+pub fn unknown_proxy() -> End {
+    End::known(EndKind::Other, "the proxy", Addresses::default())
+}
+
+/// A host whose name a template decides.
+fn unknown_host() -> End {
     let name = "a host whose name is not known";
     End::known(EndKind::Other, name, Addresses::default())
 }
@@ -254,7 +289,7 @@ fn nodes_of(role: Role, cluster: &Cluster, site: &ClusterSite) -> End {
     }
     let mut end = End::known(kind, role, of_nodes);
     if end.addresses.is_empty() || roles.iter().any(|&role| lacks_an_address(role, site)) {
-        end.doubt = Some(format!(
+        end.not_known = Some(format!(
             "The addresses of all {role} machines. Set `site.subnets`, or list them in `site.hosts`."
         ));
     }

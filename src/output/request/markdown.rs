@@ -1,10 +1,10 @@
 //! A firewall request as a page to send, for a cluster whose rules were not exported.
 
-use super::FirewallRequest;
-use super::ends::End;
+use super::ends::{End, EndKind};
 use super::legs::Scope;
 use super::rows::{self, Row};
-use crate::diagnostic::escape::{markdown, section};
+use super::{FirewallRequest, LeftOut};
+use crate::diagnostic::escape::{markdown, markdown_sentence, section};
 use crate::flows::proposal::Proposal;
 
 const TABLE_HEADER: &str = "\
@@ -69,6 +69,7 @@ const SECTIONS: [ScopeSection; 6] = [
 pub fn page(request: &FirewallRequest, proposal: Option<&Proposal>) -> String {
     let mut page = introduction(request);
     if let Some(proposal) = proposal {
+        page += &proposal.markdown_of_omissions();
         page += &proposal.markdown_of_edit();
         page += &proposal.markdown_of_rules();
         page += &proposal.markdown_of_remarks();
@@ -93,6 +94,14 @@ pub fn page(request: &FirewallRequest, proposal: Option<&Proposal>) -> String {
     page
 }
 
+pub fn left_out_page(left_out: &LeftOut) -> String {
+    format!(
+        "# No firewall request for {}\n\nThis cluster is left out: {}.\n",
+        markdown(left_out.cluster),
+        markdown_sentence(&left_out.why)
+    )
+}
+
 fn introduction(request: &FirewallRequest) -> String {
     let cluster = &request.cluster;
     let name = if cluster.name.is_empty() {
@@ -106,7 +115,7 @@ fn introduction(request: &FirewallRequest) -> String {
         markdown(name),
         markdown(cluster.id),
         cluster.release,
-        markdown(&cluster.origin.replace('`', "")),
+        markdown_sentence(&cluster.origin),
         request.basis.statement().unwrap_or_default()
     )
 }
@@ -125,19 +134,19 @@ fn table(request: &FirewallRequest, section: &ScopeSection) -> String {
 }
 
 fn table_row(row: &Row) -> String {
-    let terms = &row.terms;
-    let mut need = terms.need.name().to_owned();
-    if terms.is_only_for_install {
+    let attributes = &row.attributes;
+    let mut need = attributes.need.name().to_owned();
+    if attributes.is_only_for_install {
         need += ", only during the install";
     }
     let mut purposes = row.purposes();
-    if let Some(remark) = terms.remark {
+    if let Some(remark) = attributes.remark {
         purposes += &format!(" ({remark})");
     }
     let cells = [
         describe(&row.from),
         describe(&row.to),
-        terms.protocol.to_string(),
+        attributes.protocol.to_string(),
         row.ports(),
         need,
         purposes,
@@ -148,18 +157,21 @@ fn table_row(row: &Row) -> String {
 /// Such as `control-plane, compute (10.0.0.0/24)`.
 fn describe(ends: &[End]) -> String {
     let mut texts = Vec::new();
-    let have_same_addresses = |first: &End, second: &End| {
-        rows::addresses(std::slice::from_ref(first))
-            == rows::addresses(std::slice::from_ref(second))
-    };
-    for group in ends.chunk_by(have_same_addresses) {
+    for group in ends.chunk_by(can_share_parentheses) {
         let names = rows::names(group);
-        let addresses = rows::addresses(group);
-        if addresses.is_empty() || addresses == names {
+        let mut kinds = group.iter().map(|end| end.kind);
+        if kinds.all(|kind| matches!(kind, EndKind::InternetHost | EndKind::Address)) {
             texts.push(names);
         } else {
-            texts.push(format!("{names} ({addresses})"));
+            texts.push(format!("{names} ({})", rows::addresses(group)));
         }
     }
     texts.join(", ")
+}
+
+/// They have the same addresses, or they are two ranges of one sender.
+fn can_share_parentheses(first: &End, second: &End) -> bool {
+    let have_same_addresses =
+        first.addresses == second.addresses && first.lacks_addresses() == second.lacks_addresses();
+    have_same_addresses || first.name == second.name
 }

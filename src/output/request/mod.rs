@@ -14,6 +14,8 @@ mod rows;
 use ends::Ends;
 use legs::{Leg, Scope};
 use rows::Row;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::cluster::identity::Identity;
 use crate::cluster::method::Method;
@@ -22,11 +24,21 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::firewall::Verdict;
 use crate::flows::proposal::Basis;
-use crate::flows::{Flow, FlowResults, Need, Peer, Route, StageKind, Step, UncertainFlows};
+use crate::flows::{
+    Flow, FlowResults, Need, Peer, Route, StageKind, Step, UncertainFlows, only_for_request,
+};
 use crate::formats::install_config::PlatformKind;
 use crate::project::{Cluster, Installer};
 use crate::site::ClusterSite;
 use crate::site::needs::Front;
+
+const UNUSED_PROXY: &str = "\
+    the cloud's own rules do not open a proxy that the install does not need; put it under \
+    `site.flows` to have it opened";
+const MIRRORED: &str = "\
+    Red Hat's hosts on the internet are not listed, because the release is mirrored. The update \
+    graph, Insights, Telemetry and every image or operator that is not mirrored would still need \
+    them; put those that you use under `site.endpoints`";
 
 pub struct FirewallRequest<'a> {
     pub cluster: Identity<'a>,
@@ -40,21 +52,37 @@ pub struct FirewallRequest<'a> {
     pub caveats: Vec<String>,
 }
 
+/// A cluster of which the output has nothing.
+#[derive(Serialize, JsonSchema)]
+pub struct LeftOut<'a> {
+    pub cluster: &'a str,
+    pub why: String,
+}
+
 impl<'a> FirewallRequest<'a> {
     /// Asks for every flow, apart from what the installer opens in a network that it makes.
     pub fn for_all(cluster: &'a Cluster, flows: &[Flow], basis: Basis) -> Self {
         let site = cluster.site();
         let ends = Ends::new(cluster, &site);
+        let mut further = Vec::new();
+        if let Some(ocp4) = cluster.ocp4() {
+            further = only_for_request(ocp4, flows);
+        }
         let mut all_legs = Vec::new();
-        for flow in flows {
+        for flow in flows.iter().chain(&further) {
             let is_opened = basis == Basis::InstallerMakesNetwork && is_opened_by_installer(flow);
             if !is_opened && has_its_machines(flow, &site) {
                 all_legs.extend(legs::of_flow(flow, &ends));
             }
         }
         let mut request = Self::new(cluster, &site, basis, all_legs);
-        request.not_known.extend(doubts_about(cluster, flows));
+        request.not_known.extend(not_known_about(cluster, flows));
         request.caveats = unlisted_connections(cluster);
+        let is_in_existing_cloud_network =
+            !cluster.networks.is_empty() && basis == Basis::AllDenied;
+        if is_in_existing_cloud_network && further.iter().any(Flow::is_to_proxy) {
+            request.caveats.push(UNUSED_PROXY.to_owned());
+        }
         request
     }
 
@@ -74,8 +102,8 @@ impl<'a> FirewallRequest<'a> {
             if causes.is_empty() {
                 continue;
             }
-            for mut leg in legs::of_flow(&result.flow, &ends) {
-                leg.terms.denied_by = Some(causes.join("; "));
+            for mut leg in legs::at_cloud_rules(&result.flow, &ends) {
+                leg.attributes.denied_by = Some(causes.join("; "));
                 all_legs.push(leg);
             }
         }
@@ -87,10 +115,10 @@ impl<'a> FirewallRequest<'a> {
     fn new(cluster: &'a Cluster, site: &ClusterSite, basis: Basis, legs: Vec<Leg>) -> Self {
         let mut not_known = Vec::new();
         for end in legs.iter().flat_map(|leg| [&leg.from, &leg.to]) {
-            if let Some(doubt) = &end.doubt
-                && !not_known.contains(doubt)
+            if let Some(sentence) = &end.not_known
+                && !not_known.contains(sentence)
             {
-                not_known.push(doubt.clone());
+                not_known.push(sentence.clone());
             }
         }
         Self {
@@ -103,8 +131,18 @@ impl<'a> FirewallRequest<'a> {
         }
     }
 
+    pub fn add_caveats(&mut self, caveats: impl Iterator<Item = String>) {
+        for why in caveats {
+            if !self.caveats.contains(&why) {
+                self.caveats.push(why);
+            }
+        }
+    }
+
     fn rows_in(&self, scope: Scope) -> impl Iterator<Item = &Row> {
-        self.rows.iter().filter(move |row| row.terms.scope == scope)
+        self.rows
+            .iter()
+            .filter(move |row| row.attributes.scope == scope)
     }
 }
 
@@ -168,25 +206,28 @@ fn has_its_machines(flow: &Flow, site: &ClusterSite) -> bool {
 }
 
 /// Why the rows themselves may be wrong.
-fn doubts_about(cluster: &Cluster, flows: &[Flow]) -> Vec<String> {
-    let mut doubts = Vec::new();
+fn not_known_about(cluster: &Cluster, flows: &[Flow]) -> Vec<String> {
+    let mut sentences = Vec::new();
     let mut proxied = flows.iter().filter(|flow| flow.route == Route::Proxy);
-    if proxied.any(|flow| flow.proxy.is_none()) {
-        doubts.push(
+    let proxy = cluster.ocp4().and_then(|ocp4| ocp4.config.proxy.as_ref());
+    let has_unreadable_url =
+        proxy.is_some_and(|proxy| proxy.urls().any(|url| url.endpoint().is_none()));
+    if has_unreadable_url || proxied.any(|flow| flow.proxy.is_none()) {
+        sentences.push(
             "The proxy's address and port, as its URL cannot be read. The nodes must reach it too."
                 .to_owned(),
         );
     }
     let rows = match cluster.ocp4().map(UncertainFlows::in_list_of) {
-        None | Some(UncertainFlows::None) => return doubts,
+        None | Some(UncertainFlows::None) => return sentences,
         Some(UncertainFlows::ToExternalHosts) => "the rows for hosts outside the cluster are",
         Some(UncertainFlows::All | UncertainFlows::AllAndPlatformChecks) => "the rows are",
     };
-    doubts.push(format!(
+    sentences.push(format!(
         "Whether {rows} right and complete. They depend on a placeholder or on a value that \
          cannot be read, and `shiftcheck check` says which."
     ));
-    doubts
+    sentences
 }
 
 /// What an install needs besides the flows of the cluster's own machines.
@@ -215,6 +256,9 @@ fn unlisted_for_install_config(ocp4: &Ocp4Cluster) -> Vec<String> {
             "the install host's own downloads, and its calls to the platform's API, are not listed"
                 .to_owned(),
         );
+    }
+    if ocp4.config.mirrors.cover_components() {
+        unlisted.push(MIRRORED.to_owned());
     }
     if ocp4.config.platform.is(PlatformKind::BareMetal) || ocp4.method() == Method::Assisted {
         unlisted.push(

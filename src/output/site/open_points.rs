@@ -68,7 +68,8 @@ impl OpenPoints {
         }
         Fix {
             text: text + body,
-            left_open: self.messages(),
+            still_to_do: self.messages(),
+            ..Fix::default()
         }
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use ipnet::IpNet;
 
+use super::attachment::Attachment;
 use super::cluster::AzureCluster;
 use super::subnet_view::SubnetView;
 use super::{AzurePlatform, AzureResources, ResourceId, denials, gaps, path, proposal};
@@ -16,8 +17,8 @@ use crate::firewall::{Action, Rule};
 use crate::flows::proposal::Proposal;
 use crate::flows::rule_names::NamesInUse;
 use crate::flows::{
-    Connection, Denial, DenialNotes, FirewallAtStage, Firewalls, FlowResults, Network, RuleSupply,
-    Step,
+    Connection, Denial, DenialNotes, ExportStatus, FirewallAtStage, Firewalls, FlowResults,
+    Network, Step,
 };
 use crate::net::Addresses;
 use crate::source::Location;
@@ -218,21 +219,29 @@ impl Network for AzureNetwork {
         if !results.steps().any(is_based_on_exports) {
             return Ok(None);
         }
-        let proposal = proposal::propose(results, &self.resources, in_use)?;
+        let mut proposal = proposal::propose(results, &self.resources, in_use)?;
+        if self
+            .all_views()
+            .any(|view| matches!(view.nsg, Attachment::NotSupplied(_)))
+        {
+            let why =
+                "the rules of a subnet's NSG were not read; add `az network nsg show --ids ID`";
+            proposal.unread_layers.push(why.to_owned());
+        }
         Ok(Some(proposal))
     }
 
-    fn rule_supply(&self, cluster: &Ocp4Cluster) -> RuleSupply {
+    fn export_status(&self, cluster: &Ocp4Cluster) -> ExportStatus {
         let azure = cluster.config.platform.azure();
         if !self.unreadable_exports.is_empty() {
-            RuleSupply::Unreadable(self.unreadable_exports.clone())
+            ExportStatus::Unreadable(self.unreadable_exports.clone())
         } else if self.resources.has_firewall_or_nsg() {
-            RuleSupply::Exported
+            ExportStatus::HasRules
         } else if azure.is_some_and(|azure| azure.virtual_network.is_empty()) {
-            RuleSupply::MadeByInstaller
+            ExportStatus::NetworkNotMadeYet
         } else {
             let exports = self.resources.exports.iter();
-            RuleSupply::Missing(exports.map(|export| export.file.name.clone()).collect())
+            ExportStatus::HasNoRules(exports.map(|export| export.file.name.clone()).collect())
         }
     }
 

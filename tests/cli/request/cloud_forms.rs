@@ -12,8 +12,8 @@ use crate::support::aws::{with_edited_export, working_cluster};
 use crate::support::azure::{GROUPS, NETWORK, cluster_with_closed_nsg, working_export};
 use crate::support::gcp;
 
-const CLIENTS: &str = "site: {clients: [192.168.0.0/16]}";
-const UNTAGGED_GCP: &str = "\
+pub const CLIENTS: &str = "site: {clients: [192.168.0.0/16]}";
+pub const UNTAGGED_GCP: &str = "\
 apiVersion: v1
 metadata: {name: prod}
 baseDomain: corp.example

@@ -3,6 +3,8 @@
 //! The subnets' ranges and routes are not known, so nothing can be simulated. The entries follow
 //! straight from the flows, for one ACL on all of the cluster's subnets.
 
+use std::collections::BTreeSet;
+
 use super::changes::{Changes, NewEntry};
 use super::entries::DEFAULT_QUOTA;
 use super::forms::ProposedChanges;
@@ -11,15 +13,13 @@ use super::opening::Opening;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::prose;
 use crate::flows::connection::KnownAddresses;
-use crate::flows::proposal::{Proposal, StillBlocked};
+use crate::flows::proposal::{Proposal, StillBlocked, optional_flows_between_nodes};
 use crate::flows::rule_names::{NamesInUse, PriorityScope, name_for_rules};
 use crate::flows::{Balancer, Connection, Flow, Need, Peer, Route};
 use crate::net::{Addresses, Ports, Protocol, Services};
 use crate::platform::aws::cluster::AwsCluster;
 use crate::platform::aws::resources::acl::{CLOSING_NUMBER, Direction};
 
-/// Stands for the VPC's id if no export gives it.
-const UNKNOWN_VPC: &str = "{vpc}";
 const FIRST_NUMBER: u16 = 100;
 /// NAT gateways and load balancers connect from any port from this one on.
 const FIRST_SOURCE_PORT: u16 = 1024;
@@ -40,7 +40,7 @@ pub fn propose(cluster: &AwsCluster, in_use: &mut NamesInUse) -> Proposal {
     let results = cluster.results;
     let vpc = cluster.network.vpc();
     let mut rules = ProposedChanges {
-        vpc_id: vpc.map_or(UNKNOWN_VPC, |vpc| &vpc.id).to_owned(),
+        vpc_id: vpc.map(|vpc| vpc.id.clone()),
         region: cluster.aws.region.to_string(),
         changes: Changes::default(),
         warnings: Vec::new(),
@@ -51,15 +51,15 @@ pub fn propose(cluster: &AwsCluster, in_use: &mut NamesInUse) -> Proposal {
         .subnets()
         .iter()
         .map(|subnet| subnet.id.as_str());
-    let Some(first_subnet) = subnet_ids.clone().min() else {
+    if cluster.aws.subnets().is_empty() {
         return Proposal::for_new_network(results, rules);
-    };
+    }
 
     let cluster_name = name_for_rules(&cluster.ocp4.config.name);
     let name = in_use.reserve_name(&format!("acl-{cluster_name}"));
     let acl = UnknownAcl {
         variable: name.replace('-', "_"),
-        first_subnet,
+        subnets: subnet_ids.clone().collect(),
     };
     let traffic = AclTraffic::of(cluster);
     for (direction, needed) in [
@@ -81,7 +81,7 @@ pub fn propose(cluster: &AwsCluster, in_use: &mut NamesInUse) -> Proposal {
         SECURITY_GROUPS.to_owned(),
         format!(
             "One ACL is on {}. The numbers shown are free in it, and no earlier entry denies \
-             these flows. A name in braces stands for an id that no file gives.",
+             these flows.",
             prose::and(subnet_ids.map(prose::quote))
         ),
         OTHER_FILTERS.to_owned(),
@@ -91,14 +91,18 @@ pub fn propose(cluster: &AwsCluster, in_use: &mut NamesInUse) -> Proposal {
     if has_private_balancer && cluster.ocp4.site().clients.is_empty() {
         assumptions.push(CLIENTS_INSIDE.to_owned());
     }
-    Proposal::new(results, rules, StillBlocked::default()).assuming(assumptions, results, results)
+    let mut proposal = Proposal::new(results, rules, StillBlocked::default());
+    proposal.closed_optional_flows = optional_flows_between_nodes(results, |result| {
+        !traffic.whole_protocols.contains(&result.flow.protocol)
+    });
+    proposal.assuming(assumptions, results, results)
 }
 
 struct UnknownAcl<'a> {
     /// The variable that stands for its id.
     variable: String,
     /// Clusters that have the same subnet have the same ACL too.
-    first_subnet: &'a str,
+    subnets: Vec<&'a str>,
 }
 
 impl UnknownAcl<'_> {
@@ -112,12 +116,15 @@ impl UnknownAcl<'_> {
         needed: &DeniedTraffic,
         in_use: &mut NamesInUse,
     ) -> Vec<NewEntry> {
-        let scope = match direction {
-            Direction::Ingress => PriorityScope::Inbound(self.first_subnet.to_owned()),
-            Direction::Egress => PriorityScope::Outbound(self.first_subnet.to_owned()),
-        };
+        let mut scopes = Vec::new();
+        for &subnet in &self.subnets {
+            scopes.push(match direction {
+                Direction::Ingress => PriorityScope::Inbound(subnet.to_owned()),
+                Direction::Egress => PriorityScope::Outbound(subnet.to_owned()),
+            });
+        }
         let free_numbers = (FIRST_NUMBER..CLOSING_NUMBER)
-            .filter(|&number| in_use.priorities.insert((scope.clone(), number.into())));
+            .filter(|&number| in_use.reserve_priority(&scopes, number.into()));
 
         let mut entries = Vec::new();
         for (opening, number) in Opening::all_for(needed).into_iter().zip(free_numbers) {
@@ -139,6 +146,8 @@ impl UnknownAcl<'_> {
 struct AclTraffic {
     ingress: DeniedTraffic,
     egress: DeniedTraffic,
+    /// Inside the machine network, these pass on every port.
+    whole_protocols: BTreeSet<Protocol>,
 }
 
 impl AclTraffic {
@@ -158,6 +167,7 @@ impl AclTraffic {
 
     fn add_flow(&mut self, cluster: &AwsCluster, flow: &Flow, connection: &Connection) {
         let inside = machine_networks(cluster.ocp4);
+        self.whole_protocols.insert(flow.protocol);
         let whole_protocol = Services::on(flow.protocol, None);
         for direction in Direction::BOTH {
             self.add(direction, &whole_protocol, &inside, "inside the cluster");

@@ -10,10 +10,14 @@ use serde_json::Value;
 
 use super::changes::Changes;
 use super::notes;
-use crate::flows::proposal::ProposedRules;
+use crate::flows::proposal::{Cloud, ProposedRules};
+
+/// Stands for the VPC's id in the JSON if no export gives it.
+const UNKNOWN_VPC: &str = "{vpc}";
 
 pub struct ProposedChanges {
-    pub vpc_id: String,
+    /// `None` if no export gives it.
+    pub vpc_id: Option<String>,
     pub region: String,
     pub changes: Changes,
     pub warnings: Vec<String>,
@@ -22,12 +26,8 @@ pub struct ProposedChanges {
 }
 
 impl ProposedRules for ProposedChanges {
-    fn cloud(&self) -> &'static str {
-        "AWS"
-    }
-
-    fn command_line_tool(&self) -> &'static str {
-        "aws"
+    fn cloud(&self) -> Cloud {
+        Cloud::Aws
     }
 
     fn noun(&self) -> &'static str {
@@ -35,7 +35,7 @@ impl ProposedRules for ProposedChanges {
     }
 
     fn network(&self) -> Option<String> {
-        Some(self.vpc_id.clone())
+        self.vpc_id.clone()
     }
 
     fn count(&self) -> usize {
@@ -67,6 +67,6 @@ impl ProposedRules for ProposedChanges {
     }
 
     fn resources(&self) -> Vec<Value> {
-        api::resources(&self.vpc_id, &self.changes)
+        api::resources(self.vpc_id.as_deref().unwrap_or(UNKNOWN_VPC), &self.changes)
     }
 }
