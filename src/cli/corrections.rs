@@ -6,8 +6,8 @@ use super::inputs::Inputs;
 use super::output::Output;
 use super::{Status, install_host, stderr};
 use crate::checks::RunOptions;
-use crate::corrections::{Plan, Refusal, Subject};
-use crate::diagnostic::{Obstacle, Safety, prose};
+use crate::corrections::{AllowedCorrections, FindingPosition, Plan, WhyNotApplied};
+use crate::diagnostic::{WhyUneditable, prose};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("correcting").args(["fix", "diff"]))]
@@ -37,13 +37,13 @@ impl CorrectionOptions {
         if !self.fix && !self.diff {
             return Ok(NextStep::Report(Status::Passed));
         }
-        let least_safety = if self.unsafe_fixes {
-            Safety::Unsafe
+        let allowed = if self.unsafe_fixes {
+            AllowedCorrections::All
         } else {
-            Safety::Safe
+            AllowedCorrections::SafeOnly
         };
         let host = install_host::from_environment();
-        let plan = Plan::make(inputs.load_request(), &host, options, least_safety)?;
+        let plan = Plan::make(inputs.load_request(), &host, options, allowed)?;
         let next_step = if self.diff {
             NextStep::Exit(print_diff(&plan, output)?)
         } else {
@@ -63,8 +63,8 @@ fn write_files(plan: &Plan) -> Status {
             status = Status::Failed;
             continue;
         }
-        for (subject, description) in &file.changes {
-            stderr::print(&format!("corrected {}: {description}", describe(subject)));
+        for (position, description) in &file.changes {
+            stderr::print(&format!("corrected {}: {description}", describe(position)));
         }
     }
     if !plan.files.is_empty() && status == Status::Passed {
@@ -92,13 +92,13 @@ fn print_diff(plan: &Plan, output: &Output) -> Result<Status> {
 }
 
 fn print_what_is_left(plan: &Plan) {
-    for (name, obstacle) in &plan.uneditable_files {
-        let why = explain_obstacle(*obstacle);
+    for (name, reason) in &plan.uneditable_files {
+        let why = explain_uneditable(*reason);
         stderr::print(&format!("did not correct {name}: {why}"));
     }
-    for (subject, refusal) in &plan.refused {
-        let why = explain_refusal(*refusal);
-        stderr::print(&format!("did not correct {}: {why}", describe(subject)));
+    for (position, reason) in &plan.not_applied {
+        let why = explain_not_applied(*reason);
+        stderr::print(&format!("did not correct {}: {why}", describe(position)));
     }
     if plan.unsafe_count > 0 {
         let corrections = prose::count(plan.unsafe_count, "correction");
@@ -106,21 +106,21 @@ fn print_what_is_left(plan: &Plan) {
             "left {corrections} for you to decide; add --unsafe-fixes, and look at --diff first"
         ));
     }
-    let has_offers =
-        !plan.uneditable_files.is_empty() || !plan.refused.is_empty() || plan.unsafe_count > 0;
-    if plan.files.is_empty() && !has_offers && plan.failures.is_empty() {
+    let has_corrections_left =
+        !plan.uneditable_files.is_empty() || !plan.not_applied.is_empty() || plan.unsafe_count > 0;
+    if plan.files.is_empty() && !has_corrections_left && plan.failures.is_empty() {
         stderr::print("no finding has a correction");
     }
 }
 
 /// Such as "install-config.yaml:7 (unknown-key at `proxy.no_proxy`)".
-fn describe(subject: &Subject) -> String {
-    let Subject {
+fn describe(position: &FindingPosition) -> String {
+    let FindingPosition {
         file,
         line,
         rule,
         path,
-    } = subject;
+    } = position;
     if path.is_empty() {
         format!("{file}:{line} ({rule})")
     } else {
@@ -135,25 +135,27 @@ fn describe_totals(plan: &Plan) -> String {
     format!("{corrections} in {files}")
 }
 
-fn explain_obstacle(obstacle: Obstacle) -> &'static str {
-    match obstacle {
-        Obstacle::Stream => "standard input and pipes are never edited; name the file instead",
-        Obstacle::Template => "it is a template, and templates are never edited",
-        Obstacle::StoredCopy => {
+fn explain_uneditable(reason: WhyUneditable) -> &'static str {
+    match reason {
+        WhyUneditable::Stream => "standard input and pipes are never edited; name the file instead",
+        WhyUneditable::Template => "it is a template, and templates are never edited",
+        WhyUneditable::StoredCopy => {
             "the manifests have already been generated from it; correct install-config.yaml, and \
              create them again"
         }
-        Obstacle::InvalidBytes => "it holds bytes that are not UTF-8; save it as UTF-8 first",
+        WhyUneditable::InvalidBytes => "it holds bytes that are not UTF-8; save it as UTF-8 first",
     }
 }
 
-fn explain_refusal(refusal: Refusal) -> &'static str {
-    match refusal {
-        Refusal::FindingRemains => "the finding would still be there after the edit",
-        Refusal::BreaksFile => "the edit would break the file",
-        Refusal::OtherCluster => {
+fn explain_not_applied(reason: WhyNotApplied) -> &'static str {
+    match reason {
+        WhyNotApplied::FindingRemains => "the finding would still be there after the edit",
+        WhyNotApplied::BreaksFile => "the edit would break the file",
+        WhyNotApplied::OtherCluster => {
             "another cluster reads this file too, and ignores the finding or does not have it"
         }
-        Refusal::TooManyRounds => "too many corrections depend on one another; run --fix again",
+        WhyNotApplied::TooManyRounds => {
+            "too many corrections depend on one another; run --fix again"
+        }
     }
 }

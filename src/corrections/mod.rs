@@ -2,13 +2,13 @@
 //!
 //! One correction can uncover another finding, so [`Plan::make`] works in rounds, all in memory:
 //!
-//! 1. `survey` loads and checks the inputs, and collects the corrections that the findings offer.
+//! 1. `checked_inputs` loads and checks the inputs, and collects the corrections of the findings.
 //! 2. `planner` applies those that do not overlap to drafts of the files.
-//! 3. A second survey reads the drafts. If every edit has removed its finding and has broken
+//! 3. The drafts are checked in turn. If every edit has removed its finding and has broken
 //!    nothing, the drafts are kept. If not, the round is repeated without the edits at fault.
 
+mod checked_inputs;
 mod planner;
-mod survey;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -16,20 +16,20 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::checks::{InstallHost, RunOptions};
-use crate::diagnostic::{Obstacle, Safety};
+use crate::diagnostic::{Safety, WhyUneditable};
 use crate::project::LoadRequest;
 use crate::source::edit::Draft;
+use checked_inputs::InputChecker;
 use planner::Planner;
-use survey::Surveyor;
 
 /// All that `--fix` would do, and what it would leave.
 #[derive(Default)]
 pub struct Plan {
     /// By their paths without links, so that a file which clusters share is here once.
     pub files: BTreeMap<PathBuf, CorrectedFile>,
-    pub refused: BTreeSet<(Subject, Refusal)>,
+    pub not_applied: BTreeSet<(FindingPosition, WhyNotApplied)>,
     /// The files that have corrections and may not be edited, by their names.
-    pub uneditable_files: BTreeMap<String, Obstacle>,
+    pub uneditable_files: BTreeMap<String, WhyUneditable>,
     /// How many more corrections `--unsafe-fixes` would make.
     pub unsafe_count: usize,
     /// Why some inputs could not be read.
@@ -42,12 +42,12 @@ pub struct Plan {
 pub struct CorrectedFile {
     pub draft: Draft,
     /// Each corrected finding, with what was done about it.
-    pub changes: Vec<(Subject, String)>,
+    pub changes: Vec<(FindingPosition, String)>,
 }
 
 /// A finding, by its line before any edit.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Subject {
+pub struct FindingPosition {
     pub file: String,
     pub line: usize,
     pub rule: &'static str,
@@ -57,7 +57,7 @@ pub struct Subject {
 
 /// Why a correction was not made.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Refusal {
+pub enum WhyNotApplied {
     FindingRemains,
     BreaksFile,
     /// Another cluster reads the file too, and ignores the finding or does not have it.
@@ -66,19 +66,32 @@ pub enum Refusal {
     TooManyRounds,
 }
 
+/// The corrections that the user has asked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum AllowedCorrections {
+    SafeOnly,
+    All,
+}
+
+impl AllowedCorrections {
+    fn allows(self, safety: Safety) -> bool {
+        self == Self::All || safety == Safety::Safe
+    }
+}
+
 impl Plan {
-    /// Plans the corrections that are no less safe than `least_safety`. Nothing is written.
+    /// Plans the corrections that are `allowed`. Nothing is written.
     pub fn make(
         request: LoadRequest,
         host: &InstallHost,
         options: &RunOptions,
-        least_safety: Safety,
+        allowed: AllowedCorrections,
     ) -> Result<Self> {
-        let surveyor = Surveyor {
+        let checker = InputChecker {
             request,
             host,
             options,
         };
-        Planner::new(&surveyor, least_safety)?.run()
+        Planner::new(&checker, allowed)?.run()
     }
 }

@@ -1,12 +1,12 @@
-//! Applies corrections in rounds, and keeps a round only if the next survey agrees with it.
+//! Applies corrections in rounds, and keeps a round only if the edited files pass the next check.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::survey::{Offer, Survey, Surveyor};
-use super::{CorrectedFile, Plan, Refusal, Subject};
+use super::checked_inputs::{CheckedInputs, CorrectableFinding, InputChecker};
+use super::{AllowedCorrections, CorrectedFile, FindingPosition, Plan, WhyNotApplied};
 use crate::diagnostic::{FindingKey, Safety};
 use crate::source::Overlay;
 use crate::source::edit::{Draft, Edit};
@@ -14,29 +14,29 @@ use crate::source::edit::{Draft, Edit};
 /// Real files need a handful. The limit ends a run in which two corrections undo each other.
 const MOST_ROUNDS: usize = 50;
 
-/// The offers that one round takes, by the path of their file.
-type Round = BTreeMap<PathBuf, Vec<Offer>>;
+/// The findings that one round corrects, by the path of their file.
+type Round = BTreeMap<PathBuf, Vec<CorrectableFinding>>;
 
 pub struct Planner<'a> {
-    surveyor: &'a Surveyor<'a>,
-    least_safety: Safety,
-    /// The survey of the files as they are in `plan`.
-    survey: Survey,
+    checker: &'a InputChecker<'a>,
+    allowed: AllowedCorrections,
+    /// The result for the files as they are in `plan`.
+    checked: CheckedInputs,
     plan: Plan,
     /// The findings whose corrections are not tried again.
-    given_up: HashMap<FindingKey, Refusal>,
+    failed_corrections: HashMap<FindingKey, WhyNotApplied>,
     /// How many edits a file takes in one round, while the one that breaks it is being looked for.
     edit_limits: HashMap<PathBuf, usize>,
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(surveyor: &'a Surveyor<'a>, least_safety: Safety) -> Result<Self> {
+    pub fn new(checker: &'a InputChecker<'a>, allowed: AllowedCorrections) -> Result<Self> {
         Ok(Self {
-            surveyor,
-            least_safety,
-            survey: surveyor.survey(Overlay::NONE)?,
+            checker,
+            allowed,
+            checked: checker.check(Overlay::NONE)?,
             plan: Plan::default(),
-            given_up: HashMap::new(),
+            failed_corrections: HashMap::new(),
             edit_limits: HashMap::new(),
         })
     }
@@ -45,7 +45,7 @@ impl<'a> Planner<'a> {
         for _ in 0..MOST_ROUNDS {
             // A safe correction may leave nothing to decide, so all of those come first.
             let mut round = self.choose(Safety::Safe);
-            if round.is_empty() && self.least_safety == Safety::Unsafe {
+            if round.is_empty() && self.allowed.allows(Safety::Unsafe) {
                 round = self.choose(Safety::Unsafe);
             }
             if round.is_empty() {
@@ -58,17 +58,17 @@ impl<'a> Planner<'a> {
 
     fn choose(&self, safety: Safety) -> Round {
         let mut round = Round::new();
-        for (path, offers) in &self.survey.offers {
+        for (path, findings) in &self.checked.correctable {
             let limit = self.edit_limits.get(path).copied().unwrap_or(usize::MAX);
-            let mut chosen: Vec<Offer> = Vec::new();
-            for offer in offers {
-                let correction = &offer.correction;
-                let is_open = correction.safety == safety
-                    && correction.obstacle.is_none()
-                    && self.refusal_of(path, offer).is_none();
-                // An edit that is left out here is offered again by the next survey.
-                if is_open && chosen.len() < limit && fits_beside(&correction.edit, &chosen) {
-                    chosen.push(offer.clone());
+            let mut chosen: Vec<CorrectableFinding> = Vec::new();
+            for finding in findings {
+                let correction = &finding.correction;
+                let can_be_made = correction.safety == safety
+                    && correction.why_uneditable.is_none()
+                    && self.why_not_applied(path, finding).is_none();
+                // An edit that is left out here is found again in the next round.
+                if can_be_made && chosen.len() < limit && fits_beside(&correction.edit, &chosen) {
+                    chosen.push(finding.clone());
                 }
             }
             if !chosen.is_empty() {
@@ -78,59 +78,65 @@ impl<'a> Planner<'a> {
         round
     }
 
-    fn refusal_of(&self, path: &Path, offer: &Offer) -> Option<Refusal> {
-        let edit = &offer.correction.edit;
-        if self.survey.is_unwanted_by_some_cluster(path, edit) {
-            return Some(Refusal::OtherCluster);
+    fn why_not_applied(&self, path: &Path, finding: &CorrectableFinding) -> Option<WhyNotApplied> {
+        let edit = &finding.correction.edit;
+        if self.checked.is_unwanted_by_some_cluster(path, edit) {
+            return Some(WhyNotApplied::OtherCluster);
         }
-        self.given_up.get(&offer.key).copied()
+        self.failed_corrections.get(&finding.key).copied()
     }
 
     fn try_round(&mut self, round: &Round) -> Result<()> {
         let mut files = self.plan.files.clone();
-        for (path, offers) in round {
-            self.apply(path, offers, &mut files);
+        for (path, findings) in round {
+            self.apply(path, findings, &mut files);
         }
         let mut overlay = Overlay::default();
         for (path, file) in &files {
             overlay.insert(path, file.draft.encoded());
         }
-        let after = self.surveyor.survey(&overlay)?;
+        let after = self.checker.check(&overlay)?;
 
-        let mut is_sound = true;
-        for (path, offers) in round {
-            if after.has_broken(path, &self.survey) {
-                self.blame_for_breaking(path, offers);
-                is_sound = false;
+        let mut every_edit_worked = true;
+        for (path, findings) in round {
+            if after.has_broken(path, &self.checked) {
+                self.blame_for_breaking(path, findings);
+                every_edit_worked = false;
                 continue;
             }
-            for key in self.findings_that_remain(offers, &after) {
-                self.given_up.insert(key, Refusal::FindingRemains);
-                is_sound = false;
+            for key in self.findings_that_remain(findings, &after) {
+                self.failed_corrections
+                    .insert(key, WhyNotApplied::FindingRemains);
+                every_edit_worked = false;
             }
         }
-        if is_sound {
+        if every_edit_worked {
             self.plan.files = files;
-            self.survey = after;
+            self.checked = after;
         }
         Ok(())
     }
 
-    fn apply(&self, path: &Path, offers: &[Offer], files: &mut BTreeMap<PathBuf, CorrectedFile>) {
+    fn apply(
+        &self,
+        path: &Path,
+        findings: &[CorrectableFinding],
+        files: &mut BTreeMap<PathBuf, CorrectedFile>,
+    ) {
         let mut edits: Vec<&Edit> = Vec::new();
-        for offer in offers {
-            let edit = &offer.correction.edit;
+        for finding in findings {
+            let edit = &finding.correction.edit;
             let file = files
                 .entry(path.to_owned())
                 .or_insert_with(|| CorrectedFile {
                     draft: Draft::of(&edit.file),
                     changes: Vec::new(),
                 });
-            // Clusters that share the file offer the same edit.
+            // Clusters that share the file have the same edit.
             if file.draft.can_take(edit) && !edits.iter().any(|other| other.is_same_as(edit)) {
                 edits.push(edit);
-                let subject = self.subject_of(path, offer);
-                file.changes.push((subject, edit.description.clone()));
+                let position = self.position_of(path, finding);
+                file.changes.push((position, edit.description.clone()));
             }
         }
         if let Some(file) = files.get_mut(path) {
@@ -139,76 +145,86 @@ impl<'a> Planner<'a> {
     }
 
     /// With several edits it is not known which one is at fault, so the next round takes half.
-    fn blame_for_breaking(&mut self, path: &Path, offers: &[Offer]) {
-        if let [only] = offers {
-            self.given_up.insert(only.key.clone(), Refusal::BreaksFile);
+    fn blame_for_breaking(&mut self, path: &Path, findings: &[CorrectableFinding]) {
+        if let [only] = findings {
+            self.failed_corrections
+                .insert(only.key.clone(), WhyNotApplied::BreaksFile);
             self.edit_limits.remove(path);
         } else {
-            self.edit_limits.insert(path.to_owned(), offers.len() / 2);
+            self.edit_limits.insert(path.to_owned(), findings.len() / 2);
         }
     }
 
     /// One finding may occur at several places, of which only some were edited.
-    fn findings_that_remain(&self, offers: &[Offer], after: &Survey) -> Vec<FindingKey> {
+    fn findings_that_remain(
+        &self,
+        findings: &[CorrectableFinding],
+        after: &CheckedInputs,
+    ) -> Vec<FindingKey> {
         let mut edited_places: HashMap<&FindingKey, HashSet<usize>> = HashMap::new();
-        for offer in offers {
-            let offsets = edited_places.entry(&offer.key).or_default();
-            offsets.insert(offer.offset);
+        for finding in findings {
+            let offsets = edited_places.entry(&finding.key).or_default();
+            offsets.insert(finding.offset);
         }
-        edited_places
-            .retain(|key, offsets| after.count(key) + offsets.len() > self.survey.count(key));
-        edited_places.into_keys().cloned().collect()
+        let mut remaining = Vec::new();
+        for (key, offsets) in edited_places {
+            let unedited_places = self.checked.count(key).saturating_sub(offsets.len());
+            if after.count(key) > unedited_places {
+                remaining.push(key.clone());
+            }
+        }
+        remaining
     }
 
-    /// Accounts for each correction that is still on offer.
+    /// Accounts for each correction that has not been made.
     fn finish(mut self) -> Plan {
         let mut decisions = HashSet::new();
-        for (path, offers) in &self.survey.offers {
-            for offer in offers {
-                let correction = &offer.correction;
-                if let Some(obstacle) = correction.obstacle {
+        for (path, findings) in &self.checked.correctable {
+            for finding in findings {
+                let correction = &finding.correction;
+                if let Some(reason) = correction.why_uneditable {
                     let name = correction.edit.file.name.clone();
-                    self.plan.uneditable_files.insert(name, obstacle);
-                } else if correction.safety > self.least_safety {
-                    decisions.insert((path, offer.offset, offer.key.rule));
+                    self.plan.uneditable_files.insert(name, reason);
+                } else if !self.allowed.allows(correction.safety) {
+                    decisions.insert((path, finding.offset, finding.key.rule));
                 } else {
-                    let refusal = self.refusal_of(path, offer);
-                    let refusal = refusal.unwrap_or(Refusal::TooManyRounds);
-                    let subject = self.subject_of(path, offer);
-                    self.plan.refused.insert((subject, refusal));
+                    let reason = self.why_not_applied(path, finding);
+                    let reason = reason.unwrap_or(WhyNotApplied::TooManyRounds);
+                    let position = self.position_of(path, finding);
+                    self.plan.not_applied.insert((position, reason));
                 }
             }
         }
         for file in self.plan.files.values_mut() {
-            file.changes.sort_by_key(|(subject, _)| subject.line);
+            file.changes.sort_by_key(|(position, _)| position.line);
         }
         Plan {
             unsafe_count: decisions.len(),
-            failures: self.survey.failures.clone(),
-            input_files: self.survey.input_files.clone(),
+            failures: self.checked.failures.clone(),
+            input_files: self.checked.input_files.clone(),
             ..self.plan
         }
     }
 
-    fn subject_of(&self, path: &Path, offer: &Offer) -> Subject {
+    fn position_of(&self, path: &Path, finding: &CorrectableFinding) -> FindingPosition {
         let line = match self.plan.files.get(path) {
-            Some(file) => file.draft.original_line(offer.offset),
-            None => offer.line,
+            Some(file) => file.draft.original_line(finding.offset),
+            None => finding.line,
         };
-        Subject {
-            file: offer.key.file.clone(),
+        FindingPosition {
+            file: finding.key.file.clone(),
             line,
-            rule: offer.key.rule,
-            path: offer.key.path.clone(),
+            rule: finding.key.rule,
+            path: finding.key.path.clone(),
         }
     }
 }
 
 /// Two edits that touch are taken one after the other, as their order would not be clear.
-fn fits_beside(edit: &Edit, chosen: &[Offer]) -> bool {
+fn fits_beside(edit: &Edit, chosen: &[CorrectableFinding]) -> bool {
     let extent = edit.extent();
-    chosen.iter().all(|offer| {
-        let other = &offer.correction.edit;
+    chosen.iter().all(|finding| {
+        let other = &finding.correction.edit;
         let other_extent = other.extent();
         extent.end < other_extent.start || other_extent.end < extent.start || other.is_same_as(edit)
     })

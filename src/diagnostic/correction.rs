@@ -8,7 +8,7 @@ pub struct Correction {
     pub edit: Edit,
     pub safety: Safety,
     /// Why the file may not be edited, although the cure is known.
-    pub obstacle: Option<Obstacle>,
+    pub why_uneditable: Option<WhyUneditable>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,7 +20,7 @@ pub enum Safety {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Obstacle {
+pub enum WhyUneditable {
     /// The text came from standard input or a pipe.
     Stream,
     Template,
@@ -36,7 +36,7 @@ impl Correction {
         Some(Self {
             edit: edit?,
             safety,
-            obstacle: None,
+            why_uneditable: None,
         })
     }
 }
@@ -71,7 +71,10 @@ impl Finding {
 
     fn correction_safety(&self) -> Option<Safety> {
         let correction = self.correction.as_ref()?;
-        correction.obstacle.is_none().then_some(correction.safety)
+        correction
+            .why_uneditable
+            .is_none()
+            .then_some(correction.safety)
     }
 }
 
@@ -101,7 +104,7 @@ mod tests {
     #[test]
     fn a_finding_in_a_file_that_may_not_be_edited_is_not_fixable() {
         let mut finding = finding_for("external");
-        finding.correction.as_mut().unwrap().obstacle = Some(Obstacle::Template);
+        finding.correction.as_mut().unwrap().why_uneditable = Some(WhyUneditable::Template);
         assert!(!finding.is_fixable());
     }
 }

@@ -7,7 +7,7 @@ pub mod gap;
 pub mod prose;
 mod tracked_item;
 
-pub use correction::{Correction, Obstacle, Safety};
+pub use correction::{Correction, Safety, WhyUneditable};
 pub use finding::{Finding, FindingKey, Severity};
 pub use gap::{Gap, GapKind};
 pub use tracked_item::{DeniedPart, TrackedItem};

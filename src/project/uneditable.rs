@@ -6,27 +6,27 @@ use std::path::Path;
 use super::search::STANDARD_INPUT_NAME;
 use super::{Installer, Project};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::{Finding, Obstacle};
+use crate::diagnostic::{Finding, WhyUneditable};
 use crate::formats::install_config::Wrapper;
 use crate::formats::template::{holds_placeholder, is_named_as_template};
 use crate::source::{File, paths, write};
 
 /// What the readers know about a file, by its name.
-type KnownFiles<'a> = HashMap<&'a str, Option<Obstacle>>;
+type KnownFiles<'a> = HashMap<&'a str, Option<WhyUneditable>>;
 
 impl Project {
-    /// Notes the obstacle in each correction whose file may not be edited.
+    /// Notes in each correction why its file may not be edited, if it may not.
     pub fn mark_uneditable<'a>(&self, findings: impl Iterator<Item = &'a mut Finding>) {
         let mut corrections = findings.filter_map(|it| it.correction.as_mut()).peekable();
         if corrections.peek().is_none() {
             return;
         }
         let known = self.known_files();
-        let mut obstacles = HashMap::new();
+        let mut reasons = HashMap::new();
         for correction in corrections {
             let file = &correction.edit.file;
-            let obstacle = obstacles.entry(file.name.clone());
-            correction.obstacle = *obstacle.or_insert_with(|| obstacle_of(file, &known));
+            let reason = reasons.entry(file.name.clone());
+            correction.why_uneditable = *reason.or_insert_with(|| why_uneditable(file, &known));
         }
     }
 
@@ -54,10 +54,10 @@ fn add_files_of<'a>(cluster: &'a Ocp4Cluster, known: &mut KnownFiles<'a>) {
     let config = &cluster.config;
     let name = &config.at.file.name;
     if config.is_stored_copy() {
-        add(known, name, Some(Obstacle::StoredCopy));
+        add(known, name, Some(WhyUneditable::StoredCopy));
     }
     for at in config.unknown.to_fill_in() {
-        add(known, &at.file.name, Some(Obstacle::Template));
+        add(known, &at.file.name, Some(WhyUneditable::Template));
     }
     // In a file of Kubernetes objects, a placeholder may also stand where no reader looks.
     if config.container == Wrapper::File && cluster.hub_objects.is_none() {
@@ -69,25 +69,25 @@ fn add_files_of<'a>(cluster: &'a Ocp4Cluster, known: &mut KnownFiles<'a>) {
     }
 }
 
-/// An obstacle that one cluster sees holds for all that share the file.
-fn add<'a>(known: &mut KnownFiles<'a>, name: &'a str, obstacle: Option<Obstacle>) {
+/// A reason that one cluster sees holds for all that share the file.
+fn add<'a>(known: &mut KnownFiles<'a>, name: &'a str, reason: Option<WhyUneditable>) {
     let entry = known.entry(name).or_default();
-    *entry = entry.or(obstacle);
+    *entry = entry.or(reason);
 }
 
-fn obstacle_of(file: &File, known: &KnownFiles) -> Option<Obstacle> {
+fn why_uneditable(file: &File, known: &KnownFiles) -> Option<WhyUneditable> {
     let path = Path::new(&file.name);
     if file.name == STANDARD_INPUT_NAME || write::is_stream(path) || is_standard_input(path) {
-        return Some(Obstacle::Stream);
+        return Some(WhyUneditable::Stream);
     }
     if file.has_invalid_bytes() {
-        return Some(Obstacle::InvalidBytes);
+        return Some(WhyUneditable::InvalidBytes);
     }
     if file.is_substitute() || is_named_as_template(&file.base_name()) {
-        return Some(Obstacle::Template);
+        return Some(WhyUneditable::Template);
     }
     match known.get(file.name.as_str()) {
-        Some(obstacle) => *obstacle,
+        Some(reason) => *reason,
         None => template_if(has_placeholder_outside_comments(file)),
     }
 }
@@ -105,6 +105,6 @@ fn has_placeholder_outside_comments(file: &File) -> bool {
     })
 }
 
-fn template_if(is_template: bool) -> Option<Obstacle> {
-    is_template.then_some(Obstacle::Template)
+fn template_if(is_template: bool) -> Option<WhyUneditable> {
+    is_template.then_some(WhyUneditable::Template)
 }

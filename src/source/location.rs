@@ -46,7 +46,7 @@ impl Location {
             span,
             exposure: Exposure::Text,
             earliest_shown: 0,
-            notation: Notation::Fixed,
+            notation: Notation::Uneditable,
         }
     }
 

@@ -12,5 +12,5 @@ pub enum Notation {
     Ini,
     /// Text that is never edited: an alias, whatever an anchor shares with other places, a value
     /// with a tag, an encoded document, or a file of another format.
-    Fixed,
+    Uneditable,
 }

@@ -6,45 +6,45 @@ use crate::diagnostic::{Correction, Safety};
 
 /// In bytes. No known word is longer.
 const LONGEST_WORD: usize = 100;
-/// A word may have one slip for this many letters, as in a "did you mean".
-const LETTERS_PER_SLIP: usize = 4;
-const MOST_SLIPS: usize = 2;
+/// A word may have one typo for this many letters, as in a "did you mean".
+const LETTERS_PER_TYPO: usize = 4;
+const MOST_TYPOS: usize = 2;
 /// Each key of a mapping is compared with all the others, so this bounds the work on a huge one.
 const MOST_KEYS: usize = 200;
 
 /// The word that was meant, and how certain that is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Respelling<'a> {
+pub struct IntendedWord<'a> {
     pub word: &'a str,
     pub safety: Safety,
 }
 
-impl<'a> Respelling<'a> {
+impl<'a> IntendedWord<'a> {
     /// The one of `known` that is nearer to `written` than every other.
     ///
-    /// It is safe if the two differ only in letter case, in separators, and by at most one slip: a
+    /// It is safe if the two differ only in letter case, in separators, and by at most one typo: a
     /// letter that is added, lost, replaced, or swapped with the next.
     pub fn of(written: &str, known: &[&'a str]) -> Option<Self> {
         if written.len() > LONGEST_WORD {
             return None;
         }
         let letters = letters_of(written).to_lowercase();
-        let mut by_slips = Vec::new();
+        let mut by_typos = Vec::new();
         for word in known {
-            let slips = strsim::osa_distance(&letters, &letters_of(word).to_lowercase());
-            by_slips.push((slips, *word));
+            let typos = strsim::osa_distance(&letters, &letters_of(word).to_lowercase());
+            by_typos.push((typos, *word));
         }
-        by_slips.sort_unstable();
-        by_slips.dedup();
+        by_typos.sort_unstable();
+        by_typos.dedup();
 
-        let &(slips, word) = by_slips.first()?;
-        let is_tie = by_slips.get(1).is_some_and(|(next, _)| *next == slips);
-        let is_near = slips <= MOST_SLIPS.min(letters.len() / LETTERS_PER_SLIP);
+        let &(typos, word) = by_typos.first()?;
+        let is_tie = by_typos.get(1).is_some_and(|(next, _)| *next == typos);
+        let is_near = typos <= MOST_TYPOS.min(letters.len() / LETTERS_PER_TYPO);
         // `ipv6` is no misspelling of `ipv4`.
         if is_tie || !is_near || !digits_of(written).eq(digits_of(word)) {
             return None;
         }
-        let is_certain = slips == 0 || (slips == 1 && !replaces_capital(&letters, word));
+        let is_certain = typos == 0 || (typos == 1 && !replaces_capital(&letters, word));
         let safety = if is_certain {
             Safety::Safe
         } else {
@@ -59,13 +59,12 @@ impl<'a> Respelling<'a> {
         if keys_in_block.len() > MOST_KEYS {
             return None;
         }
-        let respelling = Self::of(written, known)?;
+        let intended = Self::of(written, known)?;
         let claims_word = |key: &str| {
-            key == respelling.word
-                || Self::of(key, known).is_some_and(|it| it.word == respelling.word)
+            key == intended.word || Self::of(key, known).is_some_and(|it| it.word == intended.word)
         };
         let claims = keys_in_block.iter().filter(|key| claims_word(key)).count();
-        (claims == 1).then_some(respelling)
+        (claims == 1).then_some(intended)
     }
 
     /// Renames the key `written`, which is at `at`.
@@ -76,12 +75,12 @@ impl<'a> Respelling<'a> {
 
 /// Changes a value to the one of `known` that it is a misspelling of.
 pub fn correct_value(value: &Field<String>, known: &[&str]) -> Option<Correction> {
-    let respelling = Respelling::of(value, known)?;
-    let edit = Edit::change_value(&value.at, value, respelling.word);
-    Correction::new(respelling.safety, edit)
+    let intended = IntendedWord::of(value, known)?;
+    let edit = Edit::change_value(&value.at, value, intended.word);
+    Correction::new(intended.safety, edit)
 }
 
-/// Any other punctuation stays, and counts as a slip.
+/// Any other punctuation stays, and counts as a typo.
 fn letters_of(word: &str) -> String {
     word.replace(['_', '-', ' '], "")
 }
@@ -112,30 +111,36 @@ mod tests {
         "Premium_LRS",
     ];
 
-    fn respell(written: &str) -> Option<(&'static str, Safety)> {
-        Respelling::of(written, &KNOWN).map(|it| (it.word, it.safety))
+    fn intended_by(written: &str) -> Option<(&'static str, Safety)> {
+        IntendedWord::of(written, &KNOWN).map(|it| (it.word, it.safety))
     }
 
     #[test]
-    fn case_separators_and_one_slip_are_safe() {
+    fn case_separators_and_one_typo_are_safe() {
         for written in [
             "no_proxy", "NO-PROXY", "noPorxy", "noProx", "noProxyy", "noProxi",
         ] {
             assert_eq!(
-                respell(written),
+                intended_by(written),
                 Some(("noProxy", Safety::Safe)),
                 "{written}"
             );
         }
-        assert_eq!(respell("https_proxy"), Some(("httpsProxy", Safety::Safe)));
+        assert_eq!(
+            intended_by("https_proxy"),
+            Some(("httpsProxy", Safety::Safe))
+        );
     }
 
     #[test]
-    fn two_slips_or_another_capital_are_a_decision() {
-        assert_eq!(respell("netwrokng"), Some(("networking", Safety::Unsafe)));
-        assert_eq!(respell("memoryGB"), Some(("memoryMB", Safety::Unsafe)));
+    fn two_typos_or_another_capital_are_a_decision() {
         assert_eq!(
-            respell("Premium_ZRS"),
+            intended_by("netwrokng"),
+            Some(("networking", Safety::Unsafe))
+        );
+        assert_eq!(intended_by("memoryGB"), Some(("memoryMB", Safety::Unsafe)));
+        assert_eq!(
+            intended_by("Premium_ZRS"),
             Some(("Premium_LRS", Safety::Unsafe))
         );
     }
@@ -143,13 +148,13 @@ mod tests {
     #[test]
     fn a_tie_or_another_digit_has_no_correction() {
         for written in ["httpxProxy", "httsProxy", "ipv6", "proxies", ""] {
-            assert_eq!(respell(written), None, "{written}");
+            assert_eq!(intended_by(written), None, "{written}");
         }
     }
 
     #[test]
     fn a_key_is_not_renamed_to_one_that_another_key_claims() {
-        let beside = |other| Respelling::of_key("http_proxy", &KNOWN, &["http_proxy", other]);
+        let beside = |other| IntendedWord::of_key("http_proxy", &KNOWN, &["http_proxy", other]);
         assert!(beside("httpsProxy").is_some());
         for other in ["httpProxy", "httpproxy", "http-proxy", "http_proxy"] {
             assert_eq!(beside(other), None, "{other}");

@@ -31,7 +31,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 
 /// A singular key has one value, where its plural takes a list.
 fn rename(misspelt: &UnknownKey) -> Option<Correction> {
-    let meant = misspelt.respelling?;
+    let meant = misspelt.intended?;
     let is_plural = |key: &str| key.ends_with(['s', 'S']);
     if is_plural(&misspelt.key) != is_plural(meant.word) {
         return None;

@@ -26,7 +26,7 @@ fn run(target: &NmstateTarget) -> Vec<Finding> {
             at,
             key,
             valid_keys,
-            respelling,
+            intended,
             is_in_interface,
         } = issue
         else {
@@ -45,7 +45,7 @@ fn run(target: &NmstateTarget) -> Vec<Finding> {
             &fault,
             advice(key, valid_keys, *is_in_interface),
         );
-        let correction = respelling.and_then(|meant| meant.correct_key(at, key));
+        let correction = intended.and_then(|meant| meant.correct_key(at, key));
         findings.push(finding.whatever_the_values().with_correction(correction));
     }
     findings

@@ -1,4 +1,4 @@
-//! The edits to a no-proxy list that findings offer.
+//! The edits to a no-proxy list that findings carry.
 
 use super::entries::{WrittenEntry, rejection_reason, split};
 use super::repair::{repaired_entry, split_at_any_separator};

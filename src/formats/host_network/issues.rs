@@ -10,7 +10,7 @@ use super::keys::{self, Block, Shape};
 use super::value::{Value, find, is_template_text};
 use super::{parse_destination, parse_name_server};
 use crate::net::IpFamily;
-use crate::source::spelling::Respelling;
+use crate::source::spelling::IntendedWord;
 use crate::source::{Cursor, Location, Shown};
 
 /// The names of the mode in which a bond speaks LACP.
@@ -23,7 +23,7 @@ pub enum NmstateIssue {
         key: String,
         valid_keys: Vec<&'static str>,
         /// The valid key that it can be renamed to.
-        respelling: Option<Respelling<'static>>,
+        intended: Option<IntendedWord<'static>>,
         /// The key stands directly in an entry of `interfaces`.
         is_in_interface: bool,
     },
@@ -148,7 +148,7 @@ impl Issues {
             self.found.push(NmstateIssue::UnknownKey {
                 key: key.trim_start_matches('.').to_owned(),
                 at: key_at,
-                respelling: Respelling::of_key(entry.key(), &valid_keys, &written_keys),
+                intended: IntendedWord::of_key(entry.key(), &valid_keys, &written_keys),
                 valid_keys,
                 is_in_interface: place == Place::Interface,
             });

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::{DecodeIssue, Decoder, ExpectedType};
 use crate::source::secret::{self, MASK};
-use crate::source::spelling::Respelling;
+use crate::source::spelling::IntendedWord;
 use crate::source::yaml::{Node, NodeValue};
 use crate::source::{Field, File, Location, OddSpace};
 
@@ -339,7 +339,7 @@ impl<'a> Cursor<'a> {
         }
         self.decoder.log(DecodeIssue::UnknownKey {
             at,
-            respelling: Respelling::of_key(&name, valid_keys, written_keys),
+            intended: IntendedWord::of_key(&name, valid_keys, written_keys),
             key: name,
             known_keys: valid_keys.to_vec(),
         });

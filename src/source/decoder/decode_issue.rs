@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use crate::source::Location;
-use crate::source::spelling::Respelling;
+use crate::source::spelling::IntendedWord;
 
 /// Something that Go's decoder would refuse, ignore, or read differently from how it was written.
 #[derive(Debug, Clone)]
@@ -33,7 +33,7 @@ pub enum DecodeIssue {
         /// The keys that are known in the same mapping.
         known_keys: Vec<&'static str>,
         /// The known key that it can be renamed to.
-        respelling: Option<Respelling<'static>>,
+        intended: Option<IntendedWord<'static>>,
     },
     DuplicateKey {
         at: Location,

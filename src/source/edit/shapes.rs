@@ -71,7 +71,8 @@ impl Edit {
             return None;
         };
         let is_on_line_of_key = mapping.end <= lines::end(&at.file, mapping.span.start);
-        if value.string().is_none() || value.notation == Notation::Fixed || !is_on_line_of_key {
+        if value.string().is_none() || value.notation == Notation::Uneditable || !is_on_line_of_key
+        {
             return None;
         }
         let start = mapping.span.start.min(key.start);
@@ -98,7 +99,7 @@ impl Edit {
         }
         let mut items = Vec::new();
         for item in list.items() {
-            if item.notation == Notation::Fixed {
+            if item.notation == Notation::Uneditable {
                 return None;
             }
             items.push(item.string()?);
@@ -141,7 +142,7 @@ fn value_of_key(at: &Location) -> Option<Node> {
     let mapping = mapping_with_key(at)?;
     let mut entries = mapping.entries().iter();
     let (_, value) = entries.find(|(key, _)| key.span == at.span)?;
-    (value.notation != Notation::Fixed).then(|| value.clone())
+    (value.notation != Notation::Uneditable).then(|| value.clone())
 }
 
 /// A location does not say where a list or a mapping ends, so the file is parsed again. That finds

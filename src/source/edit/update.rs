@@ -65,7 +65,7 @@ impl Updater<'_> {
         if node.to_json() == *wanted {
             return Some(());
         }
-        if node.notation == Notation::Fixed {
+        if node.notation == Notation::Uneditable {
             return None;
         }
         let earlier_replacements = self.replacements.len();

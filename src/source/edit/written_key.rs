@@ -19,7 +19,7 @@ pub struct WrittenKey {
 
 impl WrittenKey {
     pub fn of(at: &Location) -> Option<Self> {
-        if at.absent || at.notation == Notation::Fixed {
+        if at.absent || at.notation == Notation::Uneditable {
             return None;
         }
         Self::underlined(at).or_else(|| Self::before_value(at))

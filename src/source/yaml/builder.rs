@@ -128,7 +128,7 @@ impl<'a> YamlBuilder<'a> {
                     let form = scalar_form(tag.as_ref().map(|tag| tag.suffix()), &style);
                     let mut node = self.scalar(value.into(), form, &span);
                     if tag.is_some() {
-                        node.notation = Notation::Fixed;
+                        node.notation = Notation::Uneditable;
                     } else if is_block(&style) && node.notation == Notation::YamlBlock {
                         node.notation = Notation::YamlBlockScalar;
                     }
@@ -136,7 +136,7 @@ impl<'a> YamlBuilder<'a> {
                 }
                 Event::Alias { anchor_id, .. } => {
                     let mut node = self.alias(anchor_id, &span, depth)?;
-                    node.notation = Notation::Fixed;
+                    node.notation = Notation::Uneditable;
                     break (node, NO_ANCHOR);
                 }
                 Event::SequenceStart { anchor_id, .. } => {
@@ -162,7 +162,7 @@ impl<'a> YamlBuilder<'a> {
         };
 
         if anchor_id != NO_ANCHOR {
-            node.notation = Notation::Fixed;
+            node.notation = Notation::Uneditable;
             let anchored = AnchoredNode {
                 node: node.clone(),
                 value_count: self.value_count - values_before,
@@ -184,8 +184,8 @@ impl<'a> YamlBuilder<'a> {
         self.count_against_limits(1, depth)?;
         let outer_notation = self.notation;
         if anchor_id != NO_ANCHOR {
-            self.notation = Notation::Fixed;
-        } else if opens_brackets(start) && outer_notation != Notation::Fixed {
+            self.notation = Notation::Uneditable;
+        } else if opens_brackets(start) && outer_notation != Notation::Uneditable {
             self.notation = Notation::YamlFlow;
         }
         let mut children = Vec::new();
@@ -217,7 +217,7 @@ impl<'a> YamlBuilder<'a> {
         let notation = if self.text.get(span_in_text) == Some(written) {
             self.notation
         } else {
-            Notation::Fixed
+            Notation::Uneditable
         };
         let end = match written.trim_end().len() {
             0 => 0,

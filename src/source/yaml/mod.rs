@@ -70,7 +70,7 @@ impl Node {
             value: NodeValue::Map(Arc::new([])),
             span: offset..offset,
             end: offset,
-            notation: Notation::Fixed,
+            notation: Notation::Uneditable,
             form: NodeStyle::Map,
         }
     }

@@ -117,7 +117,7 @@ fn describe(inventory: &Inventory, misreading: &Field<Misreading>) -> Option<Fin
             "put the value in quotes",
         )
         .about("number-changed")
-        .with_correction(quote_number(at, *on_host_line, is_secret)),
+        .with_safe_edit(quote_number(at, *on_host_line)),
         Misreading::NumberChanged {
             written,
             read,
@@ -129,9 +129,10 @@ fn describe(inventory: &Inventory, misreading: &Field<Misreading>) -> Option<Fin
             } else {
                 format!("write `\"{written}\"`")
             };
+            let edit = quote_number(at, *on_host_line);
             Finding::new(changed_value_severity, at, message, help)
                 .about(written)
-                .with_correction(quote_number(at, *on_host_line, is_secret))
+                .with_correction(Correction::new(safety_of_quoting(&at.path), edit))
         }
         // `skipped-file` reports these.
         Misreading::SkippedFile | Misreading::HiddenBy(_) | Misreading::UnparsedFile { .. } => {
@@ -141,20 +142,20 @@ fn describe(inventory: &Inventory, misreading: &Field<Misreading>) -> Option<Fin
     Some(finding)
 }
 
-/// Elsewhere `0644` or `1.50` may be meant as a number.
-fn quote_number(at: &Location, on_host_line: bool, is_secret: bool) -> Option<Correction> {
-    let is_version = VERSION_ENDINGS
-        .iter()
-        .any(|ending| at.path.ends_with(ending));
-    let safety = if is_secret || is_version {
+/// Unless the variable holds a version, `0644` or `1.50` may be meant as a number.
+fn safety_of_quoting(variable: &str) -> Safety {
+    if VERSION_ENDINGS.iter().any(|end| variable.ends_with(end)) {
         Safety::Safe
     } else {
         Safety::Unsafe
-    };
+    }
+}
+
+fn quote_number(at: &Location, on_host_line: bool) -> Option<Edit> {
     if on_host_line {
-        Correction::new(safety, Edit::quote_scalar_twice(at))
+        Edit::quote_scalar_twice(at)
     } else {
-        Correction::new(safety, Edit::quote_scalar(at))
+        Edit::quote_scalar(at)
     }
 }
 

@@ -4,7 +4,7 @@ use crate::cluster::ocp3::{AnsibleInstall, GENERATE_NO_PROXY_HOSTS, Machine};
 use crate::diagnostic::prose::{nearest, quote};
 use crate::diagnostic::{Correction, Finding, Safety};
 use crate::source::edit::Edit;
-use crate::source::spelling::Respelling;
+use crate::source::spelling::IntendedWord;
 use crate::source::{Location, Shown};
 
 pub const CHECK: Check = Check {
@@ -66,7 +66,7 @@ fn check_spelling(install: &AnsibleInstall) -> Vec<Finding> {
 
 /// A name such as `http_proxy` is no typo, and may be there for another playbook.
 fn rename(at: &Location, name: &str, intended: &str) -> Option<Correction> {
-    let safety = match Respelling::of(name, &PROXY_VARIABLES) {
+    let safety = match IntendedWord::of(name, &PROXY_VARIABLES) {
         Some(meant) if meant.word == intended => meant.safety,
         _ => Safety::Unsafe,
     };

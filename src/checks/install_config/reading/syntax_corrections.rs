@@ -81,12 +81,9 @@ fn misplaced_keys(issues: &[DecodeIssue], schema: Schema) -> Vec<&Location> {
     for issue in issues {
         match issue {
             DecodeIssue::UnknownKey {
-                at,
-                key,
-                respelling,
-                ..
+                at, key, intended, ..
             } => {
-                let is_misspelt = respelling.is_some()
+                let is_misspelt = intended.is_some()
                     && !ends_any_path(key, &schema.paths_of(key, KnownReleases::OCP4.newest));
                 if !is_misspelt {
                     keys.push(at);
@@ -102,8 +99,8 @@ fn misplaced_keys(issues: &[DecodeIssue], schema: Schema) -> Vec<&Location> {
 fn misplaced_nmstate_keys(config: &AgentConfig) -> Vec<&Location> {
     let mut keys = Vec::new();
     for issue in config.hosts.iter().flat_map(|host| &host.network.issues) {
-        if let NmstateIssue::UnknownKey { at, respelling, .. } = issue
-            && respelling.is_none()
+        if let NmstateIssue::UnknownKey { at, intended, .. } = issue
+            && intended.is_none()
         {
             keys.push(at);
         }

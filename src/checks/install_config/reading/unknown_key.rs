@@ -6,7 +6,7 @@ use crate::cluster::release::Release;
 use crate::diagnostic::prose::{self, quote};
 use crate::diagnostic::{Correction, Finding, Safety};
 use crate::formats::install_config::schema::Schema;
-use crate::source::spelling::Respelling;
+use crate::source::spelling::IntendedWord;
 use crate::source::{DecodeIssue, Location, OddSpace, Shown};
 
 pub const CHECK: Check = Check {
@@ -38,7 +38,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             at,
             key,
             known_keys,
-            respelling,
+            intended,
         } = issue
         else {
             continue;
@@ -52,7 +52,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         } else {
             let problem = format!("{} is not a field here", quote(key));
             let help = help(at, key, known_keys, cluster);
-            let correction = respelling.and_then(|meant| rename(at, key, meant, cluster));
+            let correction = intended.and_then(|meant| rename(at, key, meant, cluster));
             refused_or_dropped(cluster, at, &problem, help).with_correction(correction)
         };
         // A key may hold a dot, so two different keys can have the same path.
@@ -65,7 +65,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 fn rename(
     at: &Location,
     key: &str,
-    mut meant: Respelling,
+    mut meant: IntendedWord,
     cluster: &Ocp4Cluster,
 ) -> Option<Correction> {
     let places = places_for(key, schema_at(at, cluster), cluster);

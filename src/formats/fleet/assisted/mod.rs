@@ -20,7 +20,7 @@ pub use ztp::{read_cluster_instance, read_site_config_entry};
 use super::FleetKind;
 use crate::formats::install_config::{InstallConfig, Proxy};
 use crate::formats::planned_host::PlannedHost;
-use crate::source::spelling::Respelling;
+use crate::source::spelling::IntendedWord;
 use crate::source::{Field, Location};
 
 /// All that the objects say of one cluster.
@@ -112,7 +112,7 @@ pub struct UnknownKey {
     /// The key that was probably meant.
     pub meant: Option<&'static str>,
     /// The key that it can be renamed to.
-    pub respelling: Option<Respelling<'static>>,
+    pub intended: Option<IntendedWord<'static>>,
 }
 
 /// Something that the hub knows, and that could not be taken from the files.

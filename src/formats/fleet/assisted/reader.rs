@@ -12,7 +12,7 @@ use crate::formats::install_config::unknown::{
 use crate::formats::install_config::{Proxy, undecoded_location};
 use crate::formats::kubernetes::manifest::Object;
 use crate::formats::template::{holds_bare_name, holds_placeholder};
-use crate::source::spelling::Respelling;
+use crate::source::spelling::IntendedWord;
 use crate::source::{Cursor, DecodeIssue, Decoder, Field, KeyCase, Location};
 
 const PROXY_KEYS: [&str; 3] = ["httpProxy", "httpsProxy", "noProxy"];
@@ -169,7 +169,7 @@ impl Reader {
                     at: entry.key_at(),
                     key: written.to_owned(),
                     meant: Some(meant),
-                    respelling: Respelling::of_key(written, keys, &written_keys),
+                    intended: IntendedWord::of_key(written, keys, &written_keys),
                 });
             }
         }

@@ -12,7 +12,7 @@ use crate::project::{Installer, LoadRequest, Project};
 use crate::source::edit::Edit;
 use crate::source::{DecodeIssue, Overlay, paths};
 
-pub struct Surveyor<'a> {
+pub struct InputChecker<'a> {
     pub request: LoadRequest<'a>,
     pub host: &'a InstallHost,
     pub options: &'a RunOptions<'a>,
@@ -20,7 +20,7 @@ pub struct Surveyor<'a> {
 
 /// A finding that carries a correction.
 #[derive(Clone)]
-pub struct Offer {
+pub struct CorrectableFinding {
     pub key: FindingKey,
     /// Where the finding is in its file.
     pub offset: usize,
@@ -30,9 +30,9 @@ pub struct Offer {
 
 /// Files go by their paths without links, unless a comment says otherwise.
 #[derive(Default)]
-pub struct Survey {
+pub struct CheckedInputs {
     /// Within a cluster, those of the most severe findings come first.
-    pub offers: BTreeMap<PathBuf, Vec<Offer>>,
+    pub correctable: BTreeMap<PathBuf, Vec<CorrectableFinding>>,
     pub failures: Vec<String>,
     /// As they were named or found.
     pub input_files: Vec<PathBuf>,
@@ -40,33 +40,43 @@ pub struct Survey {
     ignored_edits: HashMap<PathBuf, Vec<Edit>>,
     /// The offsets at which each finding occurs, whether or not it is ignored.
     occurrences: HashMap<FindingKey, HashSet<usize>>,
-    /// The names under which clusters read each install-config and agent-config.
-    config_names: HashMap<PathBuf, HashSet<String>>,
-    duplicate_keys: HashMap<PathBuf, usize>,
+    /// The install-configs and agent-configs that belong to a cluster.
+    configs: HashMap<PathBuf, ConfigFile>,
     unparsed_files: HashSet<PathBuf>,
 }
 
-impl Surveyor<'_> {
-    pub fn survey(&self, overlay: &Overlay) -> Result<Survey> {
+#[derive(Default)]
+struct ConfigFile {
+    /// The names under which clusters read it.
+    names: HashSet<String>,
+    duplicate_keys: usize,
+}
+
+impl InputChecker<'_> {
+    pub fn check(&self, overlay: &Overlay) -> Result<CheckedInputs> {
         let project = Project::load(&LoadRequest {
             overlay,
             ..self.request
         })?;
         let results = checks::run(&project, self.host, self.options)?;
-        let mut survey = Survey::default();
-        survey.add_files(&project);
-        survey.add_findings(results);
-        Ok(survey)
+        let mut checked = CheckedInputs {
+            input_files: project.input_files.clone(),
+            ..CheckedInputs::default()
+        };
+        checked.add_unparsed_files(&project);
+        checked.add_configs(&project);
+        checked.add_findings(results);
+        Ok(checked)
     }
 }
 
-impl Survey {
+impl CheckedInputs {
     fn add_findings(&mut self, results: CheckResults) {
         self.failures = results.failures;
         for part in results.parts {
             for finding in part.report.findings {
                 self.add_occurrence(&finding);
-                self.add_offer(finding);
+                self.add_correctable(finding);
             }
             for ignored in part.report.ignored {
                 let IgnoredItem::Finding(finding) = ignored.item else {
@@ -87,43 +97,50 @@ impl Survey {
         offsets.insert(finding.at.offset());
     }
 
-    fn add_offer(&mut self, finding: Finding) {
+    fn add_correctable(&mut self, finding: Finding) {
         let key = finding.key();
         let Some(correction) = finding.correction else {
             return;
         };
         let (line, _) = finding.at.position();
         let path = real_path(&correction.edit.file.name);
-        self.offers.entry(path).or_default().push(Offer {
-            key,
-            offset: finding.at.offset(),
-            line,
-            correction: *correction,
-        });
+        self.correctable
+            .entry(path)
+            .or_default()
+            .push(CorrectableFinding {
+                key,
+                offset: finding.at.offset(),
+                line,
+                correction: *correction,
+            });
     }
 
-    fn add_files(&mut self, project: &Project) {
-        self.input_files = project.input_files.clone();
+    fn add_unparsed_files(&mut self, project: &Project) {
         for fault in project.parse_faults() {
             self.unparsed_files.insert(real_path(&fault.at.file.name));
         }
         for cluster in &project.clusters {
-            match &cluster.installer {
-                Installer::Ocp4(cluster) => {
-                    let config = &cluster.config;
-                    self.add_config(&config.at.file.name, &config.decode_issues);
-                    if let Some(config) = &cluster.agent_config {
-                        self.add_config(&config.at.file.name, &config.decode_issues);
-                    }
+            let Installer::Ocp3(install) = &cluster.installer else {
+                continue;
+            };
+            for misreading in &install.inventory.misreadings {
+                if let Misreading::UnparsedFile { .. } = misreading.value {
+                    let path = real_path(&misreading.at.file.name);
+                    self.unparsed_files.insert(path);
                 }
-                Installer::Ocp3(install) => {
-                    for misreading in &install.inventory.misreadings {
-                        if let Misreading::UnparsedFile { .. } = misreading.value {
-                            let path = real_path(&misreading.at.file.name);
-                            self.unparsed_files.insert(path);
-                        }
-                    }
-                }
+            }
+        }
+    }
+
+    fn add_configs(&mut self, project: &Project) {
+        for cluster in &project.clusters {
+            let Installer::Ocp4(cluster) = &cluster.installer else {
+                continue;
+            };
+            let config = &cluster.config;
+            self.add_config(&config.at.file.name, &config.decode_issues);
+            if let Some(config) = &cluster.agent_config {
+                self.add_config(&config.at.file.name, &config.decode_issues);
             }
         }
     }
@@ -132,9 +149,9 @@ impl Survey {
         let path = real_path(name);
         let is_duplicate = |issue: &&DecodeIssue| matches!(issue, DecodeIssue::DuplicateKey { .. });
         let duplicates = issues.iter().filter(is_duplicate).count();
-        *self.duplicate_keys.entry(path.clone()).or_default() += duplicates;
-        let names = self.config_names.entry(path).or_default();
-        names.insert(name.to_owned());
+        let config = self.configs.entry(path).or_default();
+        config.duplicate_keys += duplicates;
+        config.names.insert(name.to_owned());
     }
 
     /// At how many places the finding occurs.
@@ -149,29 +166,33 @@ impl Survey {
         if ignored.any(|ignored| ignored.is_same_as(edit)) {
             return true;
         }
-        let is_wanted_as = |name: &str| {
-            let offers = self.offers.get(path).into_iter().flatten();
-            let mut edits = offers.map(|offer| &offer.correction.edit);
-            edits.any(|offered| offered.file.name == name && offered.is_same_as(edit))
+        let Some(config) = self.configs.get(path) else {
+            return false;
         };
-        let mut names = self.config_names.get(path).into_iter().flatten();
-        names.any(|name| *name != edit.file.name && !is_wanted_as(name))
+        let mut names_without_edit = config.names.clone();
+        names_without_edit.remove(&edit.file.name);
+        for finding in self.correctable.get(path).into_iter().flatten() {
+            let other_edit = &finding.correction.edit;
+            if other_edit.is_same_as(edit) {
+                names_without_edit.remove(&other_edit.file.name);
+            }
+        }
+        !names_without_edit.is_empty()
     }
 
-    /// Whether the file at `path` can be used less well than in the survey `before`.
+    /// Whether the file at `path` can be used less well than it could `before`.
     pub fn has_broken(&self, path: &Path, before: &Self) -> bool {
         if self.unparsed_files.contains(path) && !before.unparsed_files.contains(path) {
             return true;
         }
-        // Only the file of a cluster has a count, so it loses that with its cluster.
-        match (
-            before.duplicate_keys.get(path),
-            self.duplicate_keys.get(path),
-        ) {
-            (Some(earlier), Some(now)) => now > earlier,
-            (Some(_), None) => true,
-            (None, _) => false,
-        }
+        let Some(earlier) = before.configs.get(path) else {
+            return false;
+        };
+        let Some(now) = self.configs.get(path) else {
+            // The file no longer belongs to a cluster.
+            return true;
+        };
+        now.duplicate_keys > earlier.duplicate_keys
     }
 }
 
