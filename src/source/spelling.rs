@@ -9,6 +9,8 @@ const LONGEST_WORD: usize = 100;
 /// A word may have one typo for this many letters, as in a "did you mean".
 const LETTERS_PER_TYPO: usize = 4;
 const MOST_TYPOS: usize = 2;
+/// A value with a typo is certain only if every other value is this many typos further away.
+const MARGIN_FOR_VALUES: usize = 2;
 /// Each key of a mapping is compared with all the others, so this bounds the work on a huge one.
 const MOST_KEYS: usize = 200;
 
@@ -31,8 +33,7 @@ impl<'a> IntendedWord<'a> {
         let letters = letters_of(written).to_lowercase();
         let mut by_typos = Vec::new();
         for word in known {
-            let typos = strsim::osa_distance(&letters, &letters_of(word).to_lowercase());
-            by_typos.push((typos, *word));
+            by_typos.push((count_typos(written, word), *word));
         }
         by_typos.sort_unstable();
         by_typos.dedup();
@@ -45,7 +46,7 @@ impl<'a> IntendedWord<'a> {
             return None;
         }
         let is_certain = typos == 0 || (typos == 1 && !replaces_capital(&letters, word));
-        let safety = if is_certain {
+        let safety = if is_certain && !may_be_switched_off(written, word) {
             Safety::Safe
         } else {
             Safety::Unsafe
@@ -67,6 +68,19 @@ impl<'a> IntendedWord<'a> {
         (claims == 1).then_some(intended)
     }
 
+    /// The same for a value. Values that differ little often mean the opposite, as `Internal` and
+    /// `External` do.
+    fn of_value(written: &str, known: &[&'a str]) -> Option<Self> {
+        let mut intended = Self::of(written, known)?;
+        let typos = count_typos(written, intended.word);
+        let mut others = known.iter().filter(|word| **word != intended.word);
+        let has_rival = others.any(|word| count_typos(written, word) < typos + MARGIN_FOR_VALUES);
+        if typos > 0 && has_rival {
+            intended.safety = Safety::Unsafe;
+        }
+        Some(intended)
+    }
+
     /// Renames the key `written`, which is at `at`.
     pub fn correct_key(self, at: &Location, written: &str) -> Option<Correction> {
         Correction::new(self.safety, Edit::rename_key(at, written, self.word))
@@ -75,9 +89,34 @@ impl<'a> IntendedWord<'a> {
 
 /// Changes a value to the one of `known` that it is a misspelling of.
 pub fn correct_value(value: &Field<String>, known: &[&str]) -> Option<Correction> {
-    let intended = IntendedWord::of(value, known)?;
+    let intended = IntendedWord::of_value(value, known)?;
     let edit = Edit::change_value(&value.at, value, intended.word);
     Correction::new(intended.safety, edit)
+}
+
+fn count_typos(written: &str, word: &str) -> usize {
+    let written = letters_of(written).to_lowercase();
+    strsim::osa_distance(&written, &letters_of(word).to_lowercase())
+}
+
+/// People switch a key off by adding to it, as in `_fips`, `x-proxy` or `proxyX`.
+fn may_be_switched_off(written: &str, word: &str) -> bool {
+    if written.starts_with(['_', '-']) || written.ends_with(['_', '-']) {
+        return true;
+    }
+    let written = letters_of(written).to_lowercase();
+    let word = letters_of(word).to_lowercase();
+    if written == word {
+        return false;
+    }
+    match written.strip_prefix(&word) {
+        Some(suffix) => {
+            let is_plural = suffix == "s";
+            let is_doubled_letter = word.ends_with(suffix);
+            !is_plural && !is_doubled_letter
+        }
+        None => written.ends_with(&word),
+    }
 }
 
 /// Any other punctuation stays, and counts as a typo.

@@ -80,6 +80,13 @@ const SAFE_IN_PROXY: &[(&str, &str)] = &[
 ];
 
 const UNSAFE: &[(&str, &str)] = &[
+    ("_fips: true\n", "fips: true\n"),
+    ("xfips: true\n", "fips: true\n"),
+    ("x-fips: true\n", "fips: true\n"),
+    ("fips_: true\n", "fips: true\n"),
+    ("fipsX: true\n", "fips: true\n"),
+    ("_fisp: true\n", "fips: true\n"),
+    ("publish: Eternal\n", "publish: External\n"),
     (
         "capabilits: {baselineCapabilitySet: vCurrent}\n",
         "capabilities: {baselineCapabilitySet: vCurrent}\n",

@@ -98,3 +98,17 @@ fn a_variable_that_another_playbook_may_read_is_a_decision() {
         "openshift_https_proxy",
     );
 }
+
+#[test]
+fn a_variable_that_may_be_switched_off_is_a_decision() {
+    let switched_off = "xopenshift_http_proxy";
+    let rig = inventory().edit("hosts", "openshift_http_proxy", switched_off);
+    assert_leaves_alone(&rig, "");
+    assert_corrects(
+        &rig,
+        "--unsafe-fixes",
+        "hosts",
+        switched_off,
+        "openshift_http_proxy",
+    );
+}
