@@ -186,3 +186,27 @@ fn names_and_secrets_get_the_case_and_the_quotes_that_they_need() {
         assert_corrects(&rig, "", CONFIG, before, after);
     }
 }
+
+fn config_with_proxy_url(url: &str) -> Rig {
+    config_ending_with(&format!("proxy:\n  httpProxy: {url}\n  noProxy: '*'\n"))
+}
+
+#[test]
+fn a_scheme_is_certain_only_before_a_host_with_a_plain_port() {
+    for url in [
+        "p.example",
+        "10.0.0.1",
+        "p.example:443",
+        "p.example:8443",
+        "p.example:1080",
+    ] {
+        let rig = config_with_proxy_url(url);
+        assert_leaves_alone(&rig, "");
+        let before = format!("httpProxy: {url}");
+        let after = format!("httpProxy: http://{url}");
+        assert_corrects(&rig, "--unsafe-fixes", CONFIG, &before, &after);
+    }
+    for word in ["none", "false", "'False'", "n.", "me@none"] {
+        assert_leaves_alone(&config_with_proxy_url(word), "--unsafe-fixes");
+    }
+}

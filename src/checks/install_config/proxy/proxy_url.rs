@@ -28,7 +28,10 @@ proxy:
     run: Run::Proxy(run),
 };
 
-const HTTPS_PORT: u16 = 443;
+/// A proxy on one of these ports may speak TLS.
+const TLS_PORTS: [u16; 6] = [443, 3129, 3130, 4443, 8443, 9443];
+/// A proxy on one of these ports may speak SOCKS.
+const SOCKS_PORTS: [u16; 4] = [1080, 1081, 9050, 9150];
 const WRITE_HOST_AND_PORT: &str = "write `http://host:port`";
 const ENCODE_CREDENTIALS: &str = "percent-encode the user and password: `#` is %23, `/` is %2F, \
                                   `?` is %3F, `\\` is %5C, `%` is %25, a space is %20";
@@ -177,21 +180,29 @@ fn missing_scheme(url: &ProxyUrl) -> Finding {
 
 fn add_scheme(url: &ProxyUrl) -> Option<Correction> {
     let text = url.written.expose();
-    let endpoint = url.lenient_endpoint()?;
     // In `http:/proxy` or `https:proxy`, the scheme is there and is damaged.
     let start = text.split(':').next()?.to_ascii_lowercase();
     let has_scheme = matches!(start.as_str(), "http" | "https") || start.starts_with("socks");
     if has_scheme || text.trim_end_matches('/').contains('/') {
         return None;
     }
-    // A proxy on this port may speak TLS.
-    let safety = if endpoint.port == HTTPS_PORT {
-        Safety::Unsafe
-    } else {
-        Safety::Safe
-    };
+    let safety = safety_of_http(&url.with_default_scheme()?)?;
     let edit = Edit::change_value(&url.at, text, &format!("http://{text}"));
     Correction::new(safety, edit)
+}
+
+/// How certain it is that `url` names a plain HTTP proxy. It is `None` for one word, such as `none`.
+fn safety_of_http(url: &Url) -> Option<Safety> {
+    let port = url.endpoint()?.port;
+    if url.port.is_empty() {
+        let is_name_or_address = url.host.trim_matches('.').contains(['.', ':']);
+        return is_name_or_address.then_some(Safety::Unsafe);
+    }
+    if TLS_PORTS.contains(&port) || SOCKS_PORTS.contains(&port) {
+        Some(Safety::Unsafe)
+    } else {
+        Some(Safety::Safe)
+    }
 }
 
 /// For a URL that the installer accepts, although nothing can connect to it.
