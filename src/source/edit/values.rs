@@ -39,12 +39,19 @@ impl Edit {
         Some(Self::at(at, description, vec![replacement]))
     }
 
-    /// Removes the quotes around `value`, if YAML then reads it as a boolean.
+    /// Writes `true` or `false` for `value`, if YAML reads it so without its quotes. JSON has no
+    /// other spellings.
     pub fn unquote_boolean(at: &Location, value: &str) -> Option<Self> {
-        match scalar::resolve(value) {
-            Scalar::Bool(_) => Self::unquote(at, value),
-            _ => None,
+        let Scalar::Bool(flag) = scalar::resolve(value) else {
+            return None;
+        };
+        let without_quotes = Self::unquote(at, value)?;
+        if value == flag.to_string() {
+            return Some(without_quotes);
         }
+        let replacement = Replacement::new(at.token.clone(), flag.to_string());
+        let description = format!("changed the value to `{flag}`");
+        Some(Self::at(at, description, vec![replacement]))
     }
 
     /// Removes the quotes around `value`, if it is a whole number. With a leading zero it would

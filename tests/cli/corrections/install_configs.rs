@@ -10,7 +10,8 @@ const NETWORKING: &str = "networking:\n  machineNetwork:\n  - cidr: 192.168.10.0
 const SAFE: &[(&str, &str)] = &[
     ("pubilsh: External\n", "publish: External\n"),
     ("publish: 'external'  # c\n", "publish: 'External'  # c\n"),
-    ("\"fisp\": 'no'\n", "\"fips\": no\n"),
+    ("\"fisp\": 'no'\n", "\"fips\": false\n"),
+    ("fips: \"True\"\n", "fips: true\n"),
     (
         "capabilities: {baselineCapabilitySet: vcurrent, additionalEnabledCapabilities: console}\n",
         "capabilities: {baselineCapabilitySet: vCurrent, additionalEnabledCapabilities: [Console]}\n",
