@@ -163,6 +163,9 @@ impl<'a> Planner<'a> {
     ) -> Vec<FindingKey> {
         let mut edited_places: HashMap<&FindingKey, HashSet<usize>> = HashMap::new();
         for finding in findings {
+            if finding.correction.is_partial {
+                continue;
+            }
             let offsets = edited_places.entry(&finding.key).or_default();
             offsets.insert(finding.offset);
         }

@@ -9,6 +9,8 @@ pub struct Correction {
     pub safety: Safety,
     /// Why the file may not be edited, although the cure is known.
     pub why_uneditable: Option<WhyUneditable>,
+    /// The edit mends only one of the finding's faults, so the finding stays.
+    pub is_partial: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +39,7 @@ impl Correction {
             edit: edit?,
             safety,
             why_uneditable: None,
+            is_partial: false,
         })
     }
 }
@@ -71,10 +74,10 @@ impl Finding {
 
     fn correction_safety(&self) -> Option<Safety> {
         let correction = self.correction.as_ref()?;
-        correction
-            .why_uneditable
-            .is_none()
-            .then_some(correction.safety)
+        if correction.why_uneditable.is_some() || correction.is_partial {
+            return None;
+        }
+        Some(correction.safety)
     }
 }
 

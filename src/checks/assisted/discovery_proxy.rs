@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::method::Method;
-use crate::cluster::no_proxy::corrections::correct_list;
+use crate::cluster::no_proxy::corrections::{correct_list, safe_part_first};
 use crate::cluster::no_proxy::{repaired, split};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -82,7 +82,8 @@ fn check_no_proxy(no_proxy: &Field<String>) -> Option<Finding> {
     };
     let message = format!("{message}, which the assisted service refuses");
     let help = format!("write\nnoProxy: \"{}\"", repaired(no_proxy));
-    Some(Finding::error(&no_proxy.at, message, help).with_correction(correct_list(no_proxy)))
+    let correction = safe_part_first(no_proxy, correct_list(no_proxy));
+    Some(Finding::error(&no_proxy.at, message, help).with_correction(correction))
 }
 
 #[cfg(test)]

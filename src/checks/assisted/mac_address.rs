@@ -3,6 +3,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
+use crate::source::edit::Edit;
 
 pub const CHECK: Check = Check {
     id: "assisted-mac-address",
@@ -30,7 +31,12 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     for address in addresses {
         let message = format!("the hub refuses the MAC address {}", quote(address));
         let help = "write six pairs of hexadecimal digits with colons, as in `52:54:00:ab:cd:ef`";
-        findings.push(Finding::error(&address.at, message, help));
+        let mut finding = Finding::error(&address.at, message, help);
+        if has_six_pairs(address, '-') {
+            let edit = Edit::change_value(&address.at, address, &address.replace('-', ":"));
+            finding = finding.with_safe_edit(edit);
+        }
+        findings.push(finding);
     }
     findings.extend(check_repeats(cluster));
     findings

@@ -1,5 +1,7 @@
 //! The edits to a no-proxy list that findings carry.
 
+use std::net::Ipv4Addr;
+
 use super::entries::{WrittenEntry, rejection_reason, split};
 use super::repair::{repaired_entry, split_at_any_separator};
 use crate::diagnostic::{Correction, Safety};
@@ -26,6 +28,13 @@ impl RewrittenList {
         }
         for between_commas in split(list) {
             let parts: Vec<_> = split_at_any_separator(between_commas.text).collect();
+            if parts.iter().skip(1).any(|part| is_netmask(part)) {
+                return None;
+            }
+            // The space in `api.prod .corp.example` may be inside one name.
+            if between_commas.text.trim().contains(" .") {
+                rewritten.safety = Safety::Unsafe;
+            }
             for part in &parts {
                 let entry = repaired_entry(part)?;
                 // The space in `corp. example` does not separate two entries.
@@ -49,6 +58,27 @@ impl RewrittenList {
 /// Corrects the separators, the letter case and the wildcards in `list`.
 pub fn correct_list(list: &Field<String>) -> Option<Correction> {
     RewrittenList::of(list)?.replace(list)
+}
+
+/// Removes the white space around the commas of `list`.
+pub fn trim_entries(list: &Field<String>) -> Option<Edit> {
+    let entries: Vec<_> = list.split(',').map(str::trim).collect();
+    Edit::change_value(&list.at, list, &entries.join(","))
+}
+
+/// Gives `correction` if it is safe. If it is not, the spaces around the commas can still go first.
+pub fn safe_part_first(list: &Field<String>, correction: Option<Correction>) -> Option<Correction> {
+    if correction
+        .as_ref()
+        .is_some_and(|it| it.safety == Safety::Safe)
+    {
+        return correction;
+    }
+    let Some(mut trimming) = Correction::new(Safety::Safe, trim_entries(list)) else {
+        return correction;
+    };
+    trimming.is_partial = true;
+    Some(trimming)
 }
 
 /// Writes `replacement` in place of one entry of `list`.
@@ -76,6 +106,14 @@ pub fn add_entries(proxy: &Proxy, entries: &[String]) -> Option<Edit> {
     }
     let separator = if list.is_empty() { "" } else { "," };
     Edit::change_value(&list.at, list, &format!("{list}{separator}{added}"))
+}
+
+/// Whether `written` is a mask such as `255.255.255.0`, or a router's `0.0.0.255`.
+fn is_netmask(written: &str) -> bool {
+    let Ok(address) = written.parse::<Ipv4Addr>() else {
+        return false;
+    };
+    matches!(address.octets(), [0 | 255, ..])
 }
 
 /// Whether `written` is a whole name or address, and not the start or the end of one.
@@ -117,12 +155,19 @@ mod tests {
             ("10.*", "10.0.0.0/8"),
             ("*example.com", "example.com"),
             ("corp. example", "corp.,example"),
+            ("api.prod .corp.example", "api.prod,.corp.example"),
         ] {
             assert_eq!(
                 rewrite(written),
                 Some((expected.to_owned(), Safety::Unsafe))
             );
         }
+    }
+
+    #[test]
+    fn a_netmask_is_not_made_an_entry() {
+        assert_eq!(rewrite("192.168.1.1 255.255.255.0"), None);
+        assert_eq!(rewrite("192.168.1.0 0.0.0.255"), None);
     }
 
     #[test]

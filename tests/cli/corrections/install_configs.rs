@@ -57,6 +57,14 @@ const SAFE: &[(&str, &str)] = &[
 
 /// The same, at the end of the `proxy` block.
 const SAFE_IN_PROXY: &[(&str, &str)] = &[
+    (
+        "  noProxy: a.example, my_host\n",
+        "  noProxy: a.example,my_host\n",
+    ),
+    (
+        "  noProxy: a.example , b.example:5000\n",
+        "  noProxy: a.example,b.example:5000\n",
+    ),
     ("  noProxy: *\n", "  noProxy: \"*\"\n"),
     (
         "  noProxy: *.A.example  # c\n",
@@ -109,7 +117,7 @@ const UNCLEAR: &[&str] = &[
     "publish: Enternal\n",
     "proxy: {httpxProxy: 'http://p.example:1'}\n",
     "proxy: {httpProxy: 'http:/p.example:1'}\n",
-    "proxy: {httpProxy: 'http://p.example:1', noProxy: 'a.example, my_host'}\n",
+    "proxy: {httpProxy: 'http://p.example:1', noProxy: 'a.example,my_host'}\n",
     "proxy:\n  httpProxy: http://p.example:1\n  noProxy:\n  - a.example  # c\n  - b.example\n",
     "proxy: {httpProxy: &url 'p.example:1', httpsProxy: *url}\n",
     "fips: 'maybe'\n",

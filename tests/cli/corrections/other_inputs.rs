@@ -31,6 +31,7 @@ fn a_hubs_object_is_corrected_in_its_own_file() {
     let mistakes = [
         ("noProxy", "no_proxy"),
         ("hostPrefix: 23", "hostPrefix: '23'"),
+        ("52:54:00:0a:00:01", "52-54-00-0a-00-01"),
     ];
     assert_undoes(make_rig, "edge1.yaml", &mistakes);
 }
@@ -61,6 +62,8 @@ fn an_inventory_is_corrected() {
     assert_corrects(&rig, "", "hosts", "=3.10", "=\"3.10\"");
     let rig = inventory().append("hosts", "openshift_no_proxy=a.example b.example\n");
     assert_corrects(&rig, "", "hosts", "a.example b", "a.example,b");
+    let rig = inventory().append("hosts", "openshift_no_proxy=*.b.example\n");
+    assert_corrects(&rig, "", "hosts", "=*.b.example", "=.b.example");
 }
 
 #[test]

@@ -1,4 +1,5 @@
 use crate::checks::{Check, Run};
+use crate::cluster::no_proxy::corrections::correct_list;
 use crate::cluster::no_proxy::{Consumer, NoProxyList, repaired, split};
 use crate::cluster::ocp3::{AnsibleInstall, ListDetail, NO_PROXY, V3_10};
 use crate::diagnostic::Finding;
@@ -27,7 +28,8 @@ fn check_manifest(install: &AnsibleInstall) -> Option<Finding> {
     let list = master.list(Consumer::Broker, ListDetail::Brief)?;
     let value = master.text(NO_PROXY)?;
     if master.breaks_broker_manifest() {
-        describe_first_entry(&list, &value)
+        let finding = describe_first_entry(&list, &value)?;
+        Some(finding.with_correction(correct_list(&value)))
     } else {
         check_cut_short(&list, &value)
     }

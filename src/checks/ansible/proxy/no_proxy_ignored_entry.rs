@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use super::{proxy_samples, request_for_entry};
 use crate::checks::{Check, Run};
-use crate::cluster::no_proxy::corrections::correct_list;
+use crate::cluster::no_proxy::corrections::{correct_list, trim_entries};
 use crate::cluster::no_proxy::{
     ClientRequest, Consumer, NoProxyList, WrittenEntry, repaired, split,
 };
@@ -10,7 +10,6 @@ use crate::cluster::ocp3::{AnsibleInstall, BUILD_NO_PROXY, ListDetail, Machine, 
 use crate::diagnostic::prose::{self, group_by_key, quote};
 use crate::diagnostic::{Finding, TrackedItem};
 use crate::net::{parse_cidr, parse_range};
-use crate::source::edit::Edit;
 use crate::source::{Field, Shown};
 
 pub const CHECK: Check = Check {
@@ -228,7 +227,7 @@ fn describe(
             format!("{summary}: the space in front is part of the entry"),
             "remove the spaces after the commas",
         )
-        .with_safe_edit(remove_spaces(value)),
+        .with_safe_edit(trim_entries(value)),
         UnportableSyntax::LeadingSpace | UnportableSyntax::Cidr => Finding::note(
             &at,
             format!("{summary}: their HTTP clients do not support CIDRs"),
@@ -248,11 +247,6 @@ fn describe(
         .collect();
     let finding = finding.about(format!("{}:{}", consumers.join(","), masked.join(",")));
     Some(finding.tracking(masked.iter().map(TrackedItem::named)))
-}
-
-fn remove_spaces(list: &Field<String>) -> Option<Edit> {
-    let entries: Vec<_> = list.split(',').map(str::trim).collect();
-    Edit::change_value(&list.at, list, &entries.join(","))
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@ use std::net::Ipv6Addr;
 use std::ops::Range;
 
 use crate::checks::{Check, Run};
-use crate::cluster::no_proxy::corrections::RewrittenList;
+use crate::cluster::no_proxy::corrections::{RewrittenList, safe_part_first};
 use crate::cluster::no_proxy::{repaired, split};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
@@ -46,7 +46,8 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(finding) = check(no_proxy, cluster.release()) else {
         return Vec::new();
     };
-    vec![finding.with_correction(correction(no_proxy, cluster.release()))]
+    let correction = correction(no_proxy, cluster.release());
+    vec![finding.with_correction(safe_part_first(no_proxy, correction))]
 }
 
 fn check(no_proxy: &Field<String>, release: Release) -> Option<Finding> {
