@@ -18,7 +18,9 @@ pub mod spelling;
 pub mod write;
 pub mod yaml;
 
-pub use decoder::{Cursor, DecodeIssue, Decoder, ExpectedType, FoundType, Grammar, KeyCase};
+pub use decoder::{
+    Cursor, DecodeIssue, Decoder, ExpectedType, FoundType, Grammar, KeyCase, Rename,
+};
 pub use file::{ByteOrderMark, File, Malformed, Unreadable};
 pub use location::{Field, Location};
 pub use notation::Notation;

@@ -1,3 +1,4 @@
+use crate::checks::install_config::reading::type_corrections::rename_key;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::prose::quote;
@@ -29,14 +30,8 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     findings
 }
 
-/// A singular key has one value, where its plural takes a list.
 fn rename(misspelt: &UnknownKey) -> Option<Correction> {
-    let meant = misspelt.intended?;
-    let is_plural = |key: &str| key.ends_with(['s', 'S']);
-    if is_plural(&misspelt.key) != is_plural(meant.word) {
-        return None;
-    }
-    meant.correct_key(&misspelt.at, &misspelt.key)
+    rename_key(&misspelt.at, &misspelt.key, misspelt.rename.as_ref()?)
 }
 
 #[cfg(test)]

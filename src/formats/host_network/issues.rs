@@ -9,6 +9,7 @@ use super::interface::{InterfaceKind, bond_settings};
 use super::keys::{self, Block, Shape};
 use super::value::{Value, find, is_template_text};
 use super::{parse_destination, parse_name_server};
+use crate::diagnostic::Safety;
 use crate::net::IpFamily;
 use crate::source::spelling::IntendedWord;
 use crate::source::{Cursor, Location, Shown};
@@ -65,6 +66,20 @@ pub(super) fn of_state(state: &Cursor, entries: &[Value]) -> Vec<NmstateIssue> {
         });
     }
     issues.found
+}
+
+/// Renaming a key is a decision if its value does not have the shape that the new key takes.
+fn require_fitting_value(
+    mut intended: IntendedWord<'static>,
+    value: &Value,
+    blocks: &[&'static Block],
+) -> IntendedWord<'static> {
+    for (key, shape) in blocks.iter().flat_map(|block| block.checked) {
+        if *key == intended.word && value.cursor.exists() && !has_shape(value, shape) {
+            intended.safety = Safety::Unsafe;
+        }
+    }
+    intended
 }
 
 /// What a mapping is.
@@ -145,10 +160,11 @@ impl Issues {
             let key_at = entry.cursor.key_at();
             let key = key_at.path.strip_prefix(&at.path).unwrap_or(key_at.key());
             let valid_keys: Vec<_> = valid_keys().collect();
+            let intended = IntendedWord::of_key(entry.key(), &valid_keys, &written_keys);
             self.found.push(NmstateIssue::UnknownKey {
                 key: key.trim_start_matches('.').to_owned(),
                 at: key_at,
-                intended: IntendedWord::of_key(entry.key(), &valid_keys, &written_keys),
+                intended: intended.map(|word| require_fitting_value(word, entry, blocks)),
                 valid_keys,
                 is_in_interface: place == Place::Interface,
             });

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::{DecodeIssue, Decoder, ExpectedType};
+use super::rename::ReadAsKey;
+use super::{DecodeIssue, Decoder, ExpectedType, Rename};
 use crate::source::secret::{self, MASK};
 use crate::source::spelling::IntendedWord;
 use crate::source::yaml::{Node, NodeValue};
@@ -65,6 +66,11 @@ impl<'a> Cursor<'a> {
             is_hidden,
             known_keys: RefCell::default(),
         }
+    }
+
+    /// The same value under another path, for another decoder. It is `None` if it is absent.
+    pub(super) fn copy_at(&self, decoder: &'a Decoder, path: String) -> Option<Self> {
+        Some(Self::new(decoder, Some(self), path, self.key, self.node?))
     }
 
     pub fn exists(&self) -> bool {
@@ -181,7 +187,7 @@ impl<'a> Cursor<'a> {
         for name in unread {
             self.get(name);
         }
-        self.log_other_keys(&self.known_keys.borrow());
+        self.log_other_keys(&self.known_keys.borrow(), &|_, _| {});
     }
 
     /// Whether the mapping has a key that was not asked for.
@@ -191,12 +197,12 @@ impl<'a> Cursor<'a> {
     }
 
     /// Logs each key that was not asked for as unknown, with the keys that the block takes.
-    pub fn log_other_keys(&self, valid_keys: &[&'static str]) {
+    pub fn log_other_keys(&self, valid_keys: &[&'static str], read_as_key: ReadAsKey) {
         let entries = self.node_entries();
         let written_keys: Vec<_> = entries.iter().filter_map(|(key, _)| key.text()).collect();
         for (key, value) in entries {
             if !self.is_known_key(key) {
-                self.log_unknown_key(key, value, valid_keys, &written_keys);
+                self.log_unknown_key(key, value, valid_keys, &written_keys, read_as_key);
             }
         }
     }
@@ -326,6 +332,7 @@ impl<'a> Cursor<'a> {
         value: &Node,
         valid_keys: &[&'static str],
         written_keys: &[&str],
+        read_as_key: ReadAsKey,
     ) {
         let may_be_secret = self.is_rest_of_previous_value(key, value);
         let name = if may_be_secret {
@@ -337,9 +344,11 @@ impl<'a> Cursor<'a> {
         if may_be_secret {
             at = at.without_excerpt();
         }
+        let entry = self.entry(key, value);
+        let intended = IntendedWord::of_key(&name, valid_keys, written_keys);
         self.decoder.log(DecodeIssue::UnknownKey {
             at,
-            intended: IntendedWord::of_key(&name, valid_keys, written_keys),
+            rename: intended.map(|word| Rename::try_out(self, &entry, word, read_as_key)),
             key: name,
             known_keys: valid_keys.to_vec(),
         });
@@ -395,7 +404,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    fn path_to(&self, name: &str) -> String {
+    pub(super) fn path_to(&self, name: &str) -> String {
         if self.at.path.is_empty() {
             name.to_owned()
         } else {

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
+use super::Rename;
 use crate::source::Location;
-use crate::source::spelling::IntendedWord;
 
 /// Something that Go's decoder would refuse, ignore, or read differently from how it was written.
 #[derive(Debug, Clone)]
@@ -33,7 +33,7 @@ pub enum DecodeIssue {
         /// The keys that are known in the same mapping.
         known_keys: Vec<&'static str>,
         /// The known key that it can be renamed to.
-        intended: Option<IntendedWord<'static>>,
+        rename: Option<Rename>,
     },
     DuplicateKey {
         at: Location,

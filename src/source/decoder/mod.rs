@@ -5,6 +5,7 @@
 
 mod cursor;
 mod decode_issue;
+mod rename;
 mod values;
 
 use std::cell::RefCell;
@@ -16,6 +17,7 @@ use super::yaml::Node;
 
 pub use cursor::Cursor;
 pub use decode_issue::{DecodeIssue, ExpectedType, FoundType, Grammar};
+pub use rename::Rename;
 
 /// How the keys in a file are matched to field names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

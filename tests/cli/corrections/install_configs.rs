@@ -89,6 +89,15 @@ const SAFE_IN_PROXY: &[(&str, &str)] = &[
 ];
 
 const UNSAFE: &[(&str, &str)] = &[
+    (
+        "sshKeys: [ssh-ed25519 AAAA]\n",
+        "sshKey: [ssh-ed25519 AAAA]\n",
+    ),
+    ("fisp: maybe\n", "fips: maybe\n"),
+    (
+        "networking: {machineNetworks: [a]}\n",
+        "networking: {machineNetwork: [a]}\n",
+    ),
     ("_fips: true\n", "fips: true\n"),
     ("xfips: true\n", "fips: true\n"),
     ("x-fips: true\n", "fips: true\n"),
@@ -112,6 +121,7 @@ const UNSAFE: &[(&str, &str)] = &[
 
 /// Each has a finding, and more than one thing can have been meant, or the text is shared.
 const UNCLEAR: &[&str] = &[
+    "featureSet: CustomNoUpgrade\nfeatureGates: A=true;B=true\n",
     "publish: External\npubilsh: Internal\n",
     "pubilsh: External\npublsh: Internal\n",
     "publish: Enternal\n",
@@ -218,4 +228,14 @@ fn a_scheme_is_certain_only_before_a_host_with_a_plain_port() {
     for word in ["none", "false", "'False'", "n.", "me@none"] {
         assert_leaves_alone(&config_with_proxy_url(word), "--unsafe-fixes");
     }
+}
+
+#[test]
+fn the_schema_says_which_keys_take_a_list_of_strings() {
+    let region = "    region:";
+    let before = "    subnet: subnet-0123\n";
+    let rig =
+        Rig::with_config(working_config("aws")).edit(CONFIG, region, &format!("{before}{region}"));
+    let after = "    subnets:\n    - subnet-0123\n";
+    assert_corrects(&rig, "--release 4.18", CONFIG, before, after);
 }

@@ -30,6 +30,7 @@ fn a_hubs_object_is_corrected_in_its_own_file() {
     let make_rig = || Rig::new().copy_testdata(".", "fleet/fixed");
     let mistakes = [
         ("noProxy", "no_proxy"),
+        ("machineNetwork", "machineNetworks"),
         ("hostPrefix: 23", "hostPrefix: '23'"),
         ("52:54:00:0a:00:01", "52-54-00-0a-00-01"),
     ];
@@ -114,4 +115,15 @@ fn a_variable_that_may_be_switched_off_is_a_decision() {
         switched_off,
         "openshift_http_proxy",
     );
+}
+
+#[test]
+fn a_key_is_not_renamed_if_its_value_would_not_fit() {
+    let hub = Rig::new().copy_testdata(".", "fleet/fixed");
+    let hub = hub.edit("edge1.yaml", "noProxy: .corp.example", "no_proxy: {a: b}");
+    assert_leaves_alone(&hub, "");
+
+    let agent = Rig::new().copy_testdata(".", "agent/fixed");
+    let agent = agent.edit("agent-config.yaml", "state: up", "states: [up]");
+    assert_leaves_alone(&agent, "");
 }

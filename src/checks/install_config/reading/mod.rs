@@ -9,7 +9,7 @@ mod extra_document;
 mod malformed_file;
 mod shadowed_key;
 mod syntax_corrections;
-mod type_corrections;
+pub mod type_corrections;
 mod unknown_key;
 mod unrendered_placeholder;
 mod wrong_type;

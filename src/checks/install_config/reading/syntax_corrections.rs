@@ -81,9 +81,9 @@ fn misplaced_keys(issues: &[DecodeIssue], schema: Schema) -> Vec<&Location> {
     for issue in issues {
         match issue {
             DecodeIssue::UnknownKey {
-                at, key, intended, ..
+                at, key, rename, ..
             } => {
-                let is_misspelt = intended.is_some()
+                let is_misspelt = rename.is_some()
                     && !ends_any_path(key, &schema.paths_of(key, KnownReleases::OCP4.newest));
                 if !is_misspelt {
                     keys.push(at);

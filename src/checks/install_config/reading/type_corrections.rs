@@ -1,29 +1,33 @@
 //! The edits that give a value the type of its field.
 
+use crate::diagnostic::{Correction, Safety};
+use crate::formats::install_config::schema::is_list_of_strings;
 use crate::net::parse_cidr;
 use crate::source::edit::Edit;
-use crate::source::{ExpectedType, FoundType, Location};
+use crate::source::{DecodeIssue, ExpectedType, FoundType, Location, Rename};
 
-/// The lists of strings that are often written as one value.
-const STRING_LISTS: [&str; 17] = [
-    "additionalEnabledCapabilities",
-    "additionalNTPServers",
-    "additionalNTPSources",
-    "additionalSecurityGroupIDs",
-    "apiVIPs",
-    "datacenters",
-    "externalDNS",
-    "featureGates",
-    "ingressVIPs",
-    "ipAddrs",
-    "mirrors",
-    "nameservers",
-    "networks",
-    "serviceNetwork",
-    "subnetUUIDs",
-    "tags",
-    "zones",
-];
+/// Renames the key `written`, which is at `at`. That is safe only if its value has the type of the
+/// new key, or a safe edit gives it that type.
+pub fn rename_key(at: &Location, written: &str, rename: &Rename) -> Option<Correction> {
+    let mut intended = rename.intended;
+    if rename.value_issues.iter().any(is_type_error_without_edit) {
+        intended.safety = Safety::Unsafe;
+    }
+    intended.correct_key(at, written)
+}
+
+fn is_type_error_without_edit(issue: &DecodeIssue) -> bool {
+    match issue {
+        DecodeIssue::WrongType {
+            at,
+            expected,
+            found,
+            written,
+        } => edit_for(at, *expected, *found, written.as_deref()).is_none(),
+        DecodeIssue::OutOfRange { .. } | DecodeIssue::Unparsed { .. } => true,
+        _ => false,
+    }
+}
 
 /// `written` is the text of the value at `at`, unless it is a secret or a mapping.
 pub fn edit_for(
@@ -54,9 +58,13 @@ fn put_in_list(at: &Location, value: &str) -> Option<Edit> {
         parse_cidr(value)?;
         return Edit::put_in_list(at, value, Some("cidr"));
     }
-    // A comma or a space may separate several items, and a dash may be an item that lost its space.
-    let is_one_item = !value.is_empty() && !value.contains([',', ' ']) && !value.starts_with('-');
-    if !is_one_item || !STRING_LISTS.contains(&at.key()) {
+    // Other characters may separate several items, and a dash may be an item that lost its space.
+    let is_one_word = value
+        .chars()
+        .all(|c| c.is_alphanumeric() || ".:/_-=".contains(c));
+    let is_one_item = is_one_word && !value.is_empty() && !value.starts_with('-');
+    let is_bad_cidr = at.key() == "serviceNetwork" && parse_cidr(value).is_none();
+    if !is_one_item || is_bad_cidr || !is_list_of_strings(&at.path) {
         return None;
     }
     Edit::put_in_list(at, value, None)

@@ -1,4 +1,5 @@
 use super::decoded_files::decode_issues;
+use super::type_corrections::rename_key;
 use crate::checks::{Check, Run};
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -6,8 +7,7 @@ use crate::cluster::release::Release;
 use crate::diagnostic::prose::{self, quote};
 use crate::diagnostic::{Correction, Finding, Safety};
 use crate::formats::install_config::schema::Schema;
-use crate::source::spelling::IntendedWord;
-use crate::source::{DecodeIssue, Location, OddSpace, Shown};
+use crate::source::{DecodeIssue, Location, OddSpace, Rename, Shown};
 
 pub const CHECK: Check = Check {
     id: "unknown-key",
@@ -38,7 +38,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             at,
             key,
             known_keys,
-            intended,
+            rename,
         } = issue
         else {
             continue;
@@ -52,7 +52,9 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         } else {
             let problem = format!("{} is not a field here", quote(key));
             let help = help(at, key, known_keys, cluster);
-            let correction = intended.and_then(|meant| rename(at, key, meant, cluster));
+            let correction = rename
+                .as_ref()
+                .and_then(|it| correction(at, key, it, cluster));
             refused_or_dropped(cluster, at, &problem, help).with_correction(correction)
         };
         // A key may hold a dot, so two different keys can have the same path.
@@ -62,17 +64,18 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 }
 
 /// A key that exists in another block may be spelt rightly, and have the wrong indentation.
-fn rename(
+fn correction(
     at: &Location,
     key: &str,
-    mut meant: IntendedWord,
+    rename: &Rename,
     cluster: &Ocp4Cluster,
 ) -> Option<Correction> {
+    let mut correction = rename_key(at, key, rename)?;
     let places = places_for(key, schema_at(at, cluster), cluster);
     if ends_any_path(key, &places) {
-        meant.safety = Safety::Unsafe;
+        correction.safety = Safety::Unsafe;
     }
-    meant.correct_key(at, key)
+    Some(correction)
 }
 
 /// Whether `key` is the last key of one of `paths`, as the installer compares keys.

@@ -7,6 +7,7 @@
 
 mod agent_cluster_install;
 mod generate;
+mod key_types;
 mod overrides;
 mod reader;
 mod references;
@@ -20,8 +21,7 @@ pub use ztp::{read_cluster_instance, read_site_config_entry};
 use super::FleetKind;
 use crate::formats::install_config::{InstallConfig, Proxy};
 use crate::formats::planned_host::PlannedHost;
-use crate::source::spelling::IntendedWord;
-use crate::source::{Field, Location};
+use crate::source::{Field, Location, Rename};
 
 /// All that the objects say of one cluster.
 pub struct GeneratedCluster {
@@ -112,7 +112,7 @@ pub struct UnknownKey {
     /// The key that was probably meant.
     pub meant: Option<&'static str>,
     /// The key that it can be renamed to.
-    pub intended: Option<IntendedWord<'static>>,
+    pub rename: Option<Rename>,
 }
 
 /// Something that the hub knows, and that could not be taken from the files.

@@ -116,7 +116,7 @@ fn hide_unknown_keys(block: &Cursor, keys: &[&'static str]) -> Vec<UnknownKey> {
             value.hide_from_readers();
             unknown.push(UnknownKey {
                 // The overrides are JSON inside a string, which is not edited.
-                intended: None,
+                rename: None,
                 at: value.key_at(),
                 meant: prose::nearest(&key, keys.iter().copied()),
                 key,

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde::de::IgnoredAny;
 
+use super::key_types::read_as_key;
 use super::{MissingKeys, UnknownKey};
 use crate::formats::host_network::HostNetwork;
 use crate::formats::install_config::unknown::{
@@ -13,7 +14,7 @@ use crate::formats::install_config::{Proxy, undecoded_location};
 use crate::formats::kubernetes::manifest::Object;
 use crate::formats::template::{holds_bare_name, holds_placeholder};
 use crate::source::spelling::IntendedWord;
-use crate::source::{Cursor, DecodeIssue, Decoder, Field, KeyCase, Location};
+use crate::source::{Cursor, DecodeIssue, Decoder, Field, KeyCase, Location, Rename};
 
 const PROXY_KEYS: [&str; 3] = ["httpProxy", "httpsProxy", "noProxy"];
 
@@ -165,11 +166,12 @@ impl Reader {
                 continue;
             }
             if let Some(meant) = keys.iter().find(|key| is_near_miss(written, key)) {
+                let intended = IntendedWord::of_key(written, keys, &written_keys);
                 self.misspelt_keys.push(UnknownKey {
                     at: entry.key_at(),
                     key: written.to_owned(),
                     meant: Some(meant),
-                    intended: IntendedWord::of_key(written, keys, &written_keys),
+                    rename: intended.map(|word| Rename::try_out(block, entry, word, &read_as_key)),
                 });
             }
         }

@@ -26,13 +26,7 @@ impl Schema {
     /// Logs every unknown key and wrong type. From then on, the decoder's cursors do not see the keys
     /// that `release` drops.
     pub fn decode(self, root: &Cursor, release: Release) -> Decoded {
-        let mut comparison = Comparison {
-            release,
-            decoded: Decoded {
-                dropped_keys: Vec::new(),
-                same_in: Releases::ALL,
-            },
-        };
+        let mut comparison = Comparison::new(release);
         comparison.block(root, self.keys());
         comparison.decoded
     }
@@ -44,6 +38,16 @@ struct Comparison {
 }
 
 impl Comparison {
+    fn new(release: Release) -> Self {
+        Self {
+            release,
+            decoded: Decoded {
+                dropped_keys: Vec::new(),
+                same_in: Releases::ALL,
+            },
+        }
+    }
+
     fn block(&mut self, block: &Cursor, keys: &'static [Key]) {
         if !block.is_mapping() {
             block.expect_mapping();
@@ -63,7 +67,14 @@ impl Comparison {
             // What the user may have meant depends on the release.
             self.narrow_to(Releases::only(self.release));
             let names: Vec<_> = keys_in(keys, self.release).map(|key| key.name).collect();
-            block.log_other_keys(&names);
+            block.log_other_keys(&names, &|value, name| self.try_as_key(value, keys, name));
+        }
+    }
+
+    /// Reads `value` as that of the key `name`, and keeps nothing of what that finds.
+    fn try_as_key(&self, value: &Cursor, keys: &'static [Key], name: &str) {
+        if let Some(key) = keys_in(keys, self.release).find(|key| key.name == name) {
+            Self::new(self.release).value(value, key.value_type);
         }
     }
 

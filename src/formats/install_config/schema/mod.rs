@@ -5,10 +5,12 @@
 
 mod decode;
 mod json_schema;
+mod key_types;
 mod keys;
 mod scalars;
 
 pub use decode::DroppedKey;
+pub use key_types::is_list_of_strings;
 
 use std::collections::VecDeque;
 use std::fmt;
