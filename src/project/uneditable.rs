@@ -9,6 +9,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Finding, WhyUneditable};
 use crate::formats::install_config::Wrapper;
 use crate::formats::template::{holds_placeholder, is_named_as_template};
+use crate::source::yaml::tokens;
 use crate::source::{File, paths, write};
 
 /// What the readers know about a file, by its name.
@@ -98,11 +99,14 @@ fn is_standard_input(path: &Path) -> bool {
 }
 
 fn has_placeholder_outside_comments(file: &File) -> bool {
-    file.text.lines().any(|line| {
-        let setting = line.split(" #").next().unwrap_or_default().trim();
-        let value = setting.split_once(": ").map_or(setting, |(_, value)| value);
-        !setting.starts_with('#') && (holds_placeholder(setting) || holds_placeholder(value))
-    })
+    // A request such as `CHANGEME` counts only as a whole value.
+    let settings = tokens::without_comments(&file.text);
+    let scalars = tokens::scalars(&file.text);
+    settings
+        .lines()
+        .map(str::trim)
+        .chain(scalars)
+        .any(holds_placeholder)
 }
 
 fn template_if(is_template: bool) -> Option<WhyUneditable> {

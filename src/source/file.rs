@@ -55,6 +55,16 @@ pub struct Malformed {
     pub at: Location,
     pub cause: String,
     pub help: String,
+    pub kind: MalformedKind,
+}
+
+/// The faults that a correction can mend.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum MalformedKind {
+    Tab,
+    /// An unquoted `*` starts an alias that has no anchor.
+    UnknownAlias,
+    Other,
 }
 
 /// Why a file could not be parsed.
@@ -88,7 +98,15 @@ impl Unreadable {
             at: at.without_excerpt(),
             cause: cause.into(),
             help: help.into(),
+            kind: MalformedKind::Other,
         }))
+    }
+
+    pub(super) fn of_kind(mut self, kind: MalformedKind) -> Self {
+        if let Self::Malformed(fault) = &mut self {
+            fault.kind = kind;
+        }
+        self
     }
 }
 

@@ -21,7 +21,7 @@ pub mod yaml;
 pub use decoder::{
     Cursor, DecodeIssue, Decoder, ExpectedType, FoundType, Grammar, KeyCase, Rename,
 };
-pub use file::{ByteOrderMark, File, Malformed, Unreadable};
+pub use file::{ByteOrderMark, File, Malformed, MalformedKind, Unreadable};
 pub use location::{Field, Location};
 pub use notation::Notation;
 pub use odd_spaces::OddSpace;

@@ -108,7 +108,9 @@ impl Inventory {
                 self.faults.push(fault);
                 continue;
             };
-            let Malformed { at, cause, help } = *malformed;
+            let Malformed {
+                at, cause, help, ..
+            } = *malformed;
             self.add_misreading(Misreading::UnparsedFile { cause, help }, at);
             self.has_unread_part = true;
         }

@@ -92,6 +92,14 @@ impl Edit {
         replace_in(&self.file.text, &self.replacements)
     }
 
+    /// Makes this edit do what `other` does too. The two must not overlap.
+    pub(super) fn include(&mut self, other: &Self) {
+        self.description += &format!(", and {}", other.description);
+        self.replacements.extend_from_slice(&other.replacements);
+        self.replacements.sort_by_key(|it| it.range.start);
+        self.shown.extend_from_slice(&other.shown);
+    }
+
     /// Whether both do the same to a file.
     pub fn is_same_as(&self, other: &Self) -> bool {
         self.replacements == other.replacements

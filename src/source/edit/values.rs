@@ -99,7 +99,7 @@ impl Edit {
     /// file does not parse, so this requires the line to start with the key `name`.
     pub fn quote_alias(at: &Location, name: &str) -> Option<Self> {
         let start = at.offset();
-        let key = lines::before(&at.file, start).trim_start_matches(' ');
+        let key = lines::before(&at.file, start).trim_start_matches(BLANKS);
         if key.trim_end_matches(BLANKS).strip_suffix(':') != Some(name) {
             return None;
         }

@@ -14,6 +14,12 @@ pub(super) struct Scan {
     /// What Go skips and our parser may refuse: tabs between values, and comments with no space
     /// before them.
     pub skipped: Vec<Range<usize>>,
+    /// Each comment, from its `#` to the end of its line.
+    pub comments: Vec<Range<usize>>,
+    /// The keys and values that are not blocks, with their quotes.
+    pub scalars: Vec<Range<usize>>,
+    /// The `*` of each alias.
+    pub aliases: Vec<usize>,
     /// Where the first document ends, if a marker ends it.
     pub first_document_end: Option<usize>,
     /// The collections that are open where the walk stopped, from the outside in.
@@ -97,6 +103,7 @@ impl Scanner<'_> {
         self.document_has_started = true;
         self.close_deeper_blocks();
 
+        let token_start = self.offset;
         let in_brackets = self.in_brackets();
         let stands_alone = self.is_white_space_or_end(self.offset + 1);
         match self.peek().unwrap_or_default() {
@@ -109,10 +116,17 @@ impl Scanner<'_> {
             b'-' if stands_alone && !in_brackets => self.skip_dash(),
             b'?' if stands_alone || in_brackets => self.skip_question_mark(),
             b':' if stands_alone || in_brackets => self.skip_colon(),
-            b'&' | b'*' | b'!' => self.skip_anchor_or_tag(),
+            b'&' | b'!' => self.skip_anchor_or_tag(),
+            b'*' => {
+                self.found.aliases.push(self.offset);
+                self.skip_anchor_or_tag();
+            }
             b'|' | b'>' if !in_brackets => self.skip_block_scalar(),
             quote @ (b'"' | b'\'') => self.skip_quoted_scalar(quote),
             _ => self.skip_plain_scalar(),
+        }
+        if !self.latest_scalar.is_empty() && self.latest_scalar.start == token_start {
+            self.found.scalars.push(self.latest_scalar.clone());
         }
     }
 
@@ -316,6 +330,9 @@ impl Scanner<'_> {
             }
             self.advance();
         }
+        while let Some(b' ' | b'\t') = self.peek() {
+            self.advance();
+        }
         if self.peek() == Some(b'#') {
             self.skip_comment();
         }
@@ -327,6 +344,7 @@ impl Scanner<'_> {
         let start = self.offset;
         let touches_value = start > 0 && !self.is_white_space_or_end(start - 1);
         self.skip_rest_of_line();
+        self.found.comments.push(start..self.offset);
         if touches_value {
             self.found.skipped.push(start..self.offset);
         }

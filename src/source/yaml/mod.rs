@@ -13,6 +13,7 @@ mod nearest_key;
 mod syntax_errors;
 mod tab_edits;
 mod tabs;
+pub mod tokens;
 
 use std::collections::HashSet;
 use std::ops::Range;

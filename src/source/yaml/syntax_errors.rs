@@ -7,7 +7,7 @@ use serde_saphyr::granit_parser::{ErrorKind, ScanError};
 use super::builder::{YamlBuilder, too_deep};
 use super::nearest_key::with_nearest_key;
 use super::tabs::{self, Documents};
-use crate::source::{Location, OddSpace, Unreadable};
+use crate::source::{Location, MalformedKind, OddSpace, Unreadable};
 
 impl YamlBuilder<'_> {
     pub(super) fn syntax_error(&self, error: &ScanError) -> Unreadable {
@@ -41,6 +41,7 @@ impl YamlBuilder<'_> {
                 "an unquoted `*` starts an alias, and there is no such anchor",
                 "put the value in quotes: \"*\"",
             )
+            .of_kind(MalformedKind::UnknownAlias)
         } else if matches!(kind, ErrorKind::UnexpectedCharacter { .. }) {
             // The parser's message would quote the character, which may be part of a secret.
             malformed(

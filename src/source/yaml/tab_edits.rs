@@ -28,7 +28,9 @@ pub struct TabEdits {
 }
 
 /// `None` if the file is too large to try each width.
-pub fn tab_edits(file: &Arc<File>) -> Option<TabEdits> {
+///
+/// Each edit also makes `other_cures`, without which the file would not parse with any width.
+pub fn tab_edits(file: &Arc<File>, other_cures: &[Edit]) -> Option<TabEdits> {
     let runs = runs_with_refused_tabs(&file.text);
     let mut columns = runs
         .iter()
@@ -45,13 +47,17 @@ pub fn tab_edits(file: &Arc<File>) -> Option<TabEdits> {
             replacements: runs.iter().map(|run| expand(file, run, width)).collect(),
             shown: Vec::new(),
         };
+        for other in other_cures {
+            edit.include(other);
+        }
         let edited = edit.apply();
         let meaning = meaning_of(&edited);
         if meanings.contains(&meaning) {
             continue;
         }
         if meaning.is_some() {
-            edit.shown = keys_after(&edit, &edited);
+            let keys = keys_after(&edit, &edited);
+            edit.shown.extend(keys);
             edits.push(edit);
         }
         meanings.push(meaning);

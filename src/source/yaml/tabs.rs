@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::go_scanner;
 use super::nearest_key::with_nearest_key;
 use crate::diagnostic::prose;
-use crate::source::{File, Location, Malformed};
+use crate::source::{File, Location, Malformed, MalformedKind};
 
 const WHITE_SPACE: [char; 4] = [' ', '\t', '\r', '\n'];
 /// A template tag that starts in one of these ways removes the white space before it.
@@ -80,6 +80,7 @@ pub(super) fn describe(
         at: locate(first).without_excerpt(),
         cause: with_nearest_key(&cause, text, first),
         help,
+        kind: MalformedKind::Tab,
     })
 }
 

@@ -149,3 +149,13 @@ fn a_shared_file_is_not_edited_for_one_cluster_alone() {
         &["another cluster reads this file"],
     );
 }
+
+#[test]
+fn a_placeholder_after_a_hash_in_quotes_makes_a_template() {
+    let with_tab = working_config("gcp").replace("  replicas", "\treplicas");
+    let template = Rig::with_config(format!("{with_tab}sshKey: 'key #${{USER_NAME}}'\n"));
+    assert_has(&assert_leaves_alone(&template, ""), &["it is a template"]);
+
+    let commented = Rig::with_config(format!("{with_tab}fips: false #${{USER_NAME}}\n"));
+    assert_corrects(&commented, "", CONFIG, "\t", "  ");
+}

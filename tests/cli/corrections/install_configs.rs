@@ -57,6 +57,11 @@ const SAFE: &[(&str, &str)] = &[
 
 /// The same, at the end of the `proxy` block.
 const SAFE_IN_PROXY: &[(&str, &str)] = &[
+    ("\tnoProxy: *.a.example\n", "  noProxy: \".a.example\"\n"),
+    (
+        "  noProxy: *\nnetworking:\n\tnetworkType: OVNKubernetes\n",
+        "  noProxy: \"*\"\nnetworking:\n  networkType: OVNKubernetes\n",
+    ),
     (
         "  noProxy: a.example, my_host\n",
         "  noProxy: a.example,my_host\n",
@@ -238,4 +243,17 @@ fn the_schema_says_which_keys_take_a_list_of_strings() {
         Rig::with_config(working_config("aws")).edit(CONFIG, region, &format!("{before}{region}"));
     let after = "    subnets:\n    - subnet-0123\n";
     assert_corrects(&rig, "--release 4.18", CONFIG, before, after);
+}
+
+#[test]
+fn a_tab_is_not_safely_resolved_into_a_mapping_that_takes_any_key() {
+    let with_tabs = |lines: &str| {
+        let tags = format!("  aws:\n    userTags:\n      team: a\n{lines}");
+        Rig::with_config(working_config("aws")).edit(CONFIG, "  aws:\n", &tags)
+    };
+    let only_tags_take_it = with_tabs("\tvpcId: vpc-1\n");
+    assert_leaves_alone(&only_tags_take_it, "");
+    assert_corrects(&only_tags_take_it, "--unsafe-fixes", CONFIG, "\t", "      ");
+
+    assert_leaves_alone(&with_tabs("\tamiID: ami-1\n"), "--unsafe-fixes");
 }

@@ -1,5 +1,7 @@
 //! The corrections for a file that does not parse.
 
+use std::sync::Arc;
+
 use super::unknown_key::ends_any_path;
 use crate::cluster::release::KnownReleases;
 use crate::diagnostic::{Correction, Safety};
@@ -9,7 +11,8 @@ use crate::formats::install_config::schema::Schema;
 use crate::formats::{self, Document, Input, MeantAs, Origin};
 use crate::project::MalformedFile;
 use crate::source::edit::Edit;
-use crate::source::{DecodeIssue, File, Location, yaml};
+use crate::source::yaml::{self, Documents};
+use crate::source::{DecodeIssue, Decoder, File, KeyCase, Location, MalformedKind};
 
 pub fn correction_of(file: &MalformedFile) -> Option<Correction> {
     let at = &file.fault.at;
@@ -22,18 +25,27 @@ pub fn correction_of(file: &MalformedFile) -> Option<Correction> {
     if !is_yaml {
         return None;
     }
-    match at.file.text.get(at.offset()..)?.chars().next()? {
-        '\t' => replace_tabs(at),
-        '*' => Correction::new(Safety::Safe, Edit::quote_alias(at, "noProxy")),
-        _ => None,
+    match file.fault.kind {
+        MalformedKind::Tab => replace_tabs(&at.file),
+        MalformedKind::UnknownAlias if yaml::refused_tab(&at.file, Documents::All).is_some() => {
+            replace_tabs(&at.file)
+        }
+        MalformedKind::UnknownAlias => Correction::new(Safety::Safe, quote_wildcard(at)),
+        MalformedKind::Other => None,
     }
 }
 
-/// The width of a tab decides which block its key is in. That is certain if only one block takes
-/// the key.
-fn replace_tabs(at: &Location) -> Option<Correction> {
-    let choices = yaml::tab_edits(&at.file)?;
-    let mut certain = Vec::new();
+fn quote_wildcard(at: &Location) -> Option<Edit> {
+    Edit::quote_alias(at, "noProxy")
+}
+
+/// The width of a tab decides which block its key is in. That is certain if only one width puts the
+/// key in a block that has it.
+fn replace_tabs(file: &Arc<File>) -> Option<Correction> {
+    let aliases = yaml::tokens::aliases(file);
+    let wildcards: Vec<_> = aliases.iter().filter_map(quote_wildcard).collect();
+    let choices = yaml::tab_edits(file, &wildcards)?;
+    let mut plausible = Vec::new();
     let mut doubtful = Vec::new();
     for edit in choices.edits {
         let edited = File::read(&edit.file.name, edit.apply().as_bytes()).ok()?;
@@ -44,17 +56,46 @@ fn replace_tabs(at: &Location) -> Option<Correction> {
         {
             continue;
         }
-        if !choices.width_matters || keys_are_in_place(&documents, &edit.lines()) {
-            certain.push(edit);
-        } else {
+        let lines = edit.lines();
+        if !choices.width_matters {
+            plausible.push((Safety::Safe, edit));
+        } else if !keys_are_in_place(&documents, &lines) {
             doubtful.push(edit);
+        } else if has_key_in_free_form_mapping(&edited, &documents, &lines) {
+            plausible.push((Safety::Unsafe, edit));
+        } else {
+            plausible.push((Safety::Safe, edit));
         }
     }
-    match (certain.len(), doubtful.len()) {
-        (1, _) => Correction::new(Safety::Safe, certain.pop()),
-        (0, 1) => Correction::new(Safety::Unsafe, doubtful.pop()),
+    match (plausible.as_slice(), doubtful.as_slice()) {
+        ([(safety, edit)], _) => Correction::new(*safety, Some(edit.clone())),
+        ([], [edit]) => Correction::new(Safety::Unsafe, Some(edit.clone())),
         _ => None,
     }
+}
+
+/// A mapping such as `userTags` takes any key, so it is no sign that the key belongs there.
+fn has_key_in_free_form_mapping(
+    file: &Arc<File>,
+    documents: &[Document],
+    edited_lines: &[usize],
+) -> bool {
+    let schema = match documents {
+        [Document::InstallConfig(_)] => Schema::InstallConfig,
+        [Document::AgentConfig(_)] => Schema::AgentConfig,
+        _ => return false,
+    };
+    let decoder = Decoder::new(file, KeyCase::Any);
+    let mut has_such_key = false;
+    for document in &yaml::parse(file).documents {
+        decoder.root(document).walk(&mut |entry| {
+            if schema.is_in_free_form_mapping(&entry.at.path) {
+                let (line, _) = entry.key_at().position();
+                has_such_key |= edited_lines.binary_search(&line).is_ok();
+            }
+        });
+    }
+    has_such_key
 }
 
 /// Whether the keys on `edited_lines` are in blocks that take them.
