@@ -6,7 +6,7 @@ use super::inputs::Inputs;
 use super::output::Output;
 use super::{Status, install_host, stderr};
 use crate::checks::RunOptions;
-use crate::corrections::{AllowedCorrections, FindingPosition, Plan, WhyNotApplied};
+use crate::corrections::{AllowedCorrections, FindingPosition, Plan, Purpose, WhyNotApplied};
 use crate::diagnostic::{WhyUneditable, prose};
 
 #[derive(clap::Args)]
@@ -42,8 +42,13 @@ impl CorrectionOptions {
         } else {
             AllowedCorrections::SafeOnly
         };
+        let purpose = if self.diff {
+            Purpose::PrintDiff
+        } else {
+            Purpose::WriteFiles
+        };
         let host = install_host::from_environment();
-        let plan = Plan::make(inputs.load_request(), &host, options, allowed)?;
+        let plan = Plan::make(inputs.load_request(), &host, options, allowed, purpose)?;
         let next_step = if self.diff {
             NextStep::Exit(print_diff(&plan, output)?)
         } else {
@@ -80,7 +85,7 @@ fn print_diff(plan: &Plan, output: &Output) -> Result<Status> {
         stderr::print(failure);
     }
     if !plan.files.is_empty() {
-        stderr::print(&format!("--fix would make {}", describe_totals(plan)));
+        stderr::print(&format!("the diff holds {}", describe_totals(plan)));
     }
     if !plan.failures.is_empty() {
         Ok(Status::Failed)
@@ -109,7 +114,9 @@ fn print_what_is_left(plan: &Plan) {
     let has_corrections_left =
         !plan.uneditable_files.is_empty() || !plan.not_applied.is_empty() || plan.unsafe_count > 0;
     if plan.files.is_empty() && !has_corrections_left && plan.failures.is_empty() {
-        stderr::print("no finding has a correction");
+        stderr::print(
+            "nothing can be corrected automatically; for any finding, its help says what to write",
+        );
     }
 }
 

@@ -79,6 +79,14 @@ impl AllowedCorrections {
     }
 }
 
+/// What the plan is made for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    WriteFiles,
+    /// Nothing is written, so standard input can be corrected too.
+    PrintDiff,
+}
+
 impl Plan {
     /// Plans the corrections that are `allowed`. Nothing is written.
     pub fn make(
@@ -86,12 +94,13 @@ impl Plan {
         host: &InstallHost,
         options: &RunOptions,
         allowed: AllowedCorrections,
+        purpose: Purpose,
     ) -> Result<Self> {
         let checker = InputChecker {
             request,
             host,
             options,
         };
-        Planner::new(&checker, allowed)?.run()
+        Planner::new(&checker, allowed, purpose)?.run()
     }
 }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::checked_inputs::{CheckedInputs, CorrectableFinding, InputChecker};
-use super::{AllowedCorrections, CorrectedFile, FindingPosition, Plan, WhyNotApplied};
-use crate::diagnostic::{FindingKey, Safety};
+use super::{AllowedCorrections, CorrectedFile, FindingPosition, Plan, Purpose, WhyNotApplied};
+use crate::diagnostic::{Correction, FindingKey, Safety, WhyUneditable};
 use crate::source::Overlay;
 use crate::source::edit::{Draft, Edit};
 
@@ -20,6 +20,7 @@ type Round = BTreeMap<PathBuf, Vec<CorrectableFinding>>;
 pub struct Planner<'a> {
     checker: &'a InputChecker<'a>,
     allowed: AllowedCorrections,
+    purpose: Purpose,
     /// The result for the files as they are in `plan`.
     checked: CheckedInputs,
     plan: Plan,
@@ -30,10 +31,15 @@ pub struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(checker: &'a InputChecker<'a>, allowed: AllowedCorrections) -> Result<Self> {
+    pub fn new(
+        checker: &'a InputChecker<'a>,
+        allowed: AllowedCorrections,
+        purpose: Purpose,
+    ) -> Result<Self> {
         Ok(Self {
             checker,
             allowed,
+            purpose,
             checked: checker.check(Overlay::NONE)?,
             plan: Plan::default(),
             failed_corrections: HashMap::new(),
@@ -64,7 +70,7 @@ impl<'a> Planner<'a> {
             for finding in findings {
                 let correction = &finding.correction;
                 let can_be_made = correction.safety == safety
-                    && correction.why_uneditable.is_none()
+                    && self.why_file_is_left(correction).is_none()
                     && self.why_not_applied(path, finding).is_none();
                 // An edit that is left out here is found again in the next round.
                 if can_be_made && chosen.len() < limit && fits_beside(&correction.edit, &chosen) {
@@ -76,6 +82,13 @@ impl<'a> Planner<'a> {
             }
         }
         round
+    }
+
+    fn why_file_is_left(&self, correction: &Correction) -> Option<WhyUneditable> {
+        match correction.why_uneditable {
+            Some(WhyUneditable::Stream) if self.purpose == Purpose::PrintDiff => None,
+            reason => reason,
+        }
     }
 
     fn why_not_applied(&self, path: &Path, finding: &CorrectableFinding) -> Option<WhyNotApplied> {
@@ -185,7 +198,7 @@ impl<'a> Planner<'a> {
         for (path, findings) in &self.checked.correctable {
             for finding in findings {
                 let correction = &finding.correction;
-                if let Some(reason) = correction.why_uneditable {
+                if let Some(reason) = self.why_file_is_left(correction) {
                     let name = correction.edit.file.name.clone();
                     self.plan.uneditable_files.insert(name, reason);
                 } else if !self.allowed.allows(correction.safety) {

@@ -96,7 +96,10 @@ impl LoadRequest<'_> {
             return Ok(File::read(&candidate.name(), contents.as_slice())?);
         }
         if candidate.is_standard_input() {
-            return candidate.open();
+            return match self.overlay.contents_named(&candidate.name()) {
+                Some(contents) => Ok(File::read(&candidate.name(), contents)?),
+                None => candidate.open(),
+            };
         }
         self.overlay.open(&candidate.path)
     }

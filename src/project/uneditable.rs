@@ -77,10 +77,18 @@ fn add<'a>(known: &mut KnownFiles<'a>, name: &'a str, reason: Option<WhyUneditab
 }
 
 fn why_uneditable(file: &File, known: &KnownFiles) -> Option<WhyUneditable> {
+    if let Some(reason) = why_text_is_uneditable(file, known) {
+        return Some(reason);
+    }
+    // This comes last, because `--diff` does show the corrections of a stream.
     let path = Path::new(&file.name);
     if file.name == STANDARD_INPUT_NAME || write::is_stream(path) || is_standard_input(path) {
         return Some(WhyUneditable::Stream);
     }
+    None
+}
+
+fn why_text_is_uneditable(file: &File, known: &KnownFiles) -> Option<WhyUneditable> {
     if file.has_invalid_bytes() {
         return Some(WhyUneditable::InvalidBytes);
     }

@@ -25,6 +25,12 @@ impl Overlay {
         self.contents.insert(paths::real(path), bytes.into());
     }
 
+    /// The edited contents of the input that reports call `name`, such as standard input.
+    pub fn contents_named(&self, name: &str) -> Option<&[u8]> {
+        let path = paths::real(&paths::absolute(Path::new(name)));
+        self.contents.get(&path).map(Arc::as_ref)
+    }
+
     /// Reads the file at the absolute `path`, from memory if it has been edited.
     pub fn open(&self, path: &Path) -> Result<Arc<File>> {
         if !self.contents.is_empty()

@@ -111,7 +111,7 @@ fn a_block_in_a_secret_is_edited_and_an_encoded_value_is_not() {
         assert_eq!(rig.fault_rules(""), ["wrong-type"]);
         assert_has(
             &assert_leaves_alone(&rig, ""),
-            &["no finding has a correction"],
+            &["nothing can be corrected automatically"],
         );
     }
 }
@@ -158,4 +158,37 @@ fn a_placeholder_after_a_hash_in_quotes_makes_a_template() {
 
     let commented = Rig::with_config(format!("{with_tab}fips: false #${{USER_NAME}}\n"));
     assert_corrects(&commented, "", CONFIG, "\t", "  ");
+}
+
+#[test]
+fn diff_shows_the_corrections_of_standard_input_and_pipes() {
+    let rig = Rig::with_config(faulty_config());
+    for script in [
+        "$0 check - --diff < install-config.yaml",
+        "$0 check /dev/stdin --diff < install-config.yaml",
+        "cat install-config.yaml | $0 check /dev/stdin --diff",
+    ] {
+        let run = Run::from(rig.shell(script));
+
+        run.assert_code(1);
+        assert_has(&run.stdout, &[&format!("-{QUOTED}\n+{UNQUOTED}\n")]);
+        assert_eq!(rig.read(CONFIG), faulty_config());
+    }
+}
+
+#[test]
+fn a_file_that_changes_during_the_run_is_left_alone_with_exit_code_2() {
+    let rig = Rig::new().copy_testdata(".", "agent/fixed");
+    let rig = rig.append(CONFIG, &format!("{QUOTED}\n"));
+    let before = rig.read(CONFIG);
+    // The mirror file is read only once the cluster is known, and its writer waits until then.
+    let script = "mkdir mirror; mkfifo mirror/registries.conf
+        { echo '# saved' >> install-config.yaml; } > /dev/null 2>&1 3> mirror/registries.conf &
+        $0 check install-config.yaml agent-config.yaml --fix";
+
+    let run = Run::from(rig.shell(script));
+
+    run.assert_code(2);
+    assert_has(&run.stderr, &["changed while it was being checked"]);
+    assert_eq!(rig.read(CONFIG), before + "# saved\n");
 }

@@ -173,8 +173,8 @@ fn what_is_unclear_has_no_correction() {
     for text in UNCLEAR {
         let rig = config_ending_with(text);
         let stderr = assert_leaves_alone(&rig, "--unsafe-fixes");
-        assert_eq!(
-            stderr, "shiftcheck: no finding has a correction\n",
+        assert!(
+            stderr.starts_with("shiftcheck: nothing can be corrected automatically"),
             "{text}"
         );
         assert!(!rig.findings("").is_empty(), "{text}");
