@@ -2,6 +2,7 @@
 
 mod chrony;
 mod login;
+mod lost_comments;
 mod ocp3;
 pub mod plan;
 mod proxy;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
+use super::lost_comments;
 use crate::checks::Check;
 use crate::formats::kubernetes::install_dir::{FOLDERS, InstallDir};
 use crate::formats::kubernetes::manifest::{Manifest, Object, ObjectId};
@@ -161,6 +162,7 @@ impl<'a> ManifestPlan<'a> {
             Some(edit) => edit.apply(),
             None => self.rewrite(file, &edited)?,
         };
+        self.remarks.extend(lost_comments::warning(file, &text));
         let change = Change {
             action: FileAction::Update,
             description,
@@ -198,6 +200,7 @@ impl<'a> ManifestPlan<'a> {
             action = if old.text == text {
                 FileAction::Unchanged
             } else if is_ours(&old) {
+                self.remarks.extend(lost_comments::warning(&old, &text));
                 FileAction::Update
             } else {
                 let name = &old.name;

@@ -125,6 +125,49 @@ spec:
 }
 
 #[test]
+fn an_item_moves_with_its_comments() {
+    let wanted = json!({"a": ["new", "y", "x"]});
+    for (text, expected) in [
+        (
+            "a:\n# above\n- x # one\n  # below\n- y # two\n# end\n",
+            "a:\n- new\n- y # two\n# above\n- x # one\n  # below\n# end\n",
+        ),
+        (
+            "a: [\n  x, # one\n  # above\n  y # two\n  ]\n",
+            "a: [\n  \"new\",\n  # above\n  y, # two\n  x # one\n  ]\n",
+        ),
+        (
+            "a: [x, # one\n    y]\n",
+            "a: [\"new\",\n    y,\n    x # one\n    ]\n",
+        ),
+        ("a: [x, x, y,] # all\n", "a: [\"new\", y, x,] # all\n"),
+    ] {
+        let quoted = |text: &str| text.replace('y', "'y'");
+        assert_eq!(update(&quoted(text), &wanted).unwrap(), quoted(expected));
+    }
+}
+
+#[test]
+fn comments_before_and_below_a_value_stay() {
+    for (text, wanted, expected) in [
+        (
+            "a: | # one\n  # text\n  old\n",
+            json!("two\nlines\n"),
+            "a: | # one\n  two\n  lines\n",
+        ),
+        ("a: # one\n  {}\n", json!({"b": 1}), "a: # one\n  b: 1\n"),
+        ("a:\n  # one\n  []\n", json!([1]), "a:\n  # one\n- 1\n"),
+        (
+            "a:\n- # one\n  b: 1\n  # two\n",
+            json!([{"b": 1, "c": 2}, 3]),
+            "a:\n- # one\n  b: 1\n  c: 2\n  # two\n- 3\n",
+        ),
+    ] {
+        assert_eq!(update(text, &json!({"a": wanted})).unwrap(), expected);
+    }
+}
+
+#[test]
 fn a_document_is_not_updated_below_an_anchor() {
     let wanted = json!({"a": {"b": 2}, "c": {"b": 1}});
     assert_eq!(update("a: &name {b: 1}\nc: *name\n", &wanted), None);

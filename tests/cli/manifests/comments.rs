@@ -1,7 +1,7 @@
 //! An object that is there already is edited, and the rest of its file stays as it is.
 
 use super::{WRITE_LOGINS, write_manifests};
-use crate::rig::assert_has;
+use crate::rig::{assert_has, assert_lacks};
 use crate::support::day1::install_directory_with_users;
 
 const FILE: &str = "install/openshift/oauth.yaml";
@@ -42,4 +42,17 @@ fn a_file_that_has_to_be_written_anew_gets_a_warning() {
     assert_has(&output, &["oauth.yaml cannot be edited in place"]);
     let providers = &rig.yaml(FILE)["spec"]["identityProviders"];
     assert_eq!(providers[1]["type"], "HTPasswd");
+}
+
+#[test]
+fn a_comment_that_goes_with_its_item_gets_a_warning() {
+    let workers = "install/openshift/99_openshift-cluster-api_worker-machineset-0.yaml";
+    let repeated = "ocp-worker, # kept\n            ocp-worker, # private\n            ";
+    let rig = install_directory_with_users().edit(workers, "ocp-worker, ", repeated);
+
+    let output = write_manifests(&rig, WRITE_LOGINS);
+
+    assert_has(&output, &["machineset-0.yaml loses the comment on line"]);
+    assert_lacks(&output, &["# private"]);
+    assert_has(&rig.read(workers), &["ocp-worker, # kept\n"]);
 }

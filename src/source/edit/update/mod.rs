@@ -1,5 +1,9 @@
 //! Makes a YAML document hold other data, by changing only the values that differ.
 
+mod comments;
+mod lists;
+mod matching;
+
 use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
@@ -8,13 +12,16 @@ use super::lines::{self, BLANKS};
 use super::{Edit, Replacement};
 use crate::source::yaml::{self, Node, NodeStyle};
 use crate::source::{File, Notation};
+use comments::Comments;
 
 impl Edit {
     /// `document` must be the only one in `file` that is not empty. It returns `None` if the data
     /// cannot be reached in this way, as when a value that differs has an anchor.
     pub fn update_document(file: &Arc<File>, document: &Node, wanted: &Value) -> Option<Self> {
+        let comments = Comments::of(file);
         let mut updater = Updater {
             file,
+            comments: &comments,
             replacements: Vec::new(),
         };
         updater.update(document, wanted, None)?;
@@ -35,6 +42,7 @@ impl Edit {
 
 struct Updater<'a> {
     file: &'a Arc<File>,
+    comments: &'a Comments<'a>,
     /// What is added to an inner block comes before what is added to the block around it.
     replacements: Vec<Replacement>,
 }
@@ -73,20 +81,22 @@ impl Updater<'_> {
             Value::Object(entries) if can_update_entries(node, entries) => {
                 self.update_entries(node, entries)
             }
-            Value::Array(items) if can_update_items(node, items) => self.update_items(node, items),
+            Value::Array(items) if !items.is_empty() && !node.items().is_empty() => {
+                self.update_items(node, items)
+            }
             _ => return self.replace(node, wanted, label),
         };
         if updated.is_some() {
             return updated;
         }
-        // A block may be replaced as a whole if that loses no comment and no anchor.
+        // A block may be replaced as a whole if that loses no anchor.
         self.replacements.truncate(earlier_replacements);
         let end_of_last_line = lines::end(self.file, node.end);
         if self
             .file
             .text
             .get(label?.end..end_of_last_line)?
-            .contains(['#', '&'])
+            .contains('&')
         {
             return None;
         }
@@ -120,55 +130,6 @@ impl Updater<'_> {
         Some(())
     }
 
-    /// The items that both lists end with stay as they are, and so keep their comments. Those
-    /// before them are compared in pairs.
-    fn update_items(&mut self, list: &Node, wanted: &[Value]) -> Option<()> {
-        let items = list.items();
-        let from_end = items.iter().rev().zip(wanted.iter().rev());
-        let common_end = from_end
-            .take_while(|(item, wanted)| item.to_json() == **wanted)
-            .count();
-        let old_items = &items[..items.len() - common_end];
-        let new_items = &wanted[..wanted.len() - common_end];
-
-        for (index, item) in old_items.iter().enumerate() {
-            let label = self.label_of_item(item);
-            match new_items.get(index) {
-                Some(wanted) => self.update(item, wanted, label)?,
-                None => self.remove_lines(label?, item)?,
-            }
-        }
-        for added in new_items.iter().skip(old_items.len()) {
-            match old_items.last() {
-                Some(previous) => self.add_item_after(previous, added)?,
-                None => self.add_item_before(items.first()?, added)?,
-            }
-        }
-        Some(())
-    }
-
-    fn add_item_after(&mut self, previous: &Node, value: &Value) -> Option<()> {
-        if previous.notation == Notation::YamlFlow {
-            self.insert(previous.end, format!(", {value}"));
-            return Some(());
-        }
-        let label = self.label_of_item(previous)?;
-        self.add_lines(previous.end, label, &json!([value]))
-    }
-
-    fn add_item_before(&mut self, next: &Node, value: &Value) -> Option<()> {
-        if next.notation == Notation::YamlFlow {
-            self.insert(next.span.start, format!("{value}, "));
-            return Some(());
-        }
-        let label = self.label_of_item(next)?;
-        let line_break = lines::break_and_indent(self.file, label.start);
-        for line in yaml::render(&json!([value])).ok()?.lines() {
-            self.insert(label.start, format!("{line}{line_break}"));
-        }
-        Some(())
-    }
-
     fn replace(&mut self, node: &Node, wanted: &Value, label: Option<Label>) -> Option<()> {
         if let Some(edit) = self.change_of_string(node, wanted) {
             self.replacements.extend(edit.replacements);
@@ -187,8 +148,18 @@ impl Updater<'_> {
         let rendered = label.render_value(wanted)?;
         let mut new_lines = rendered.lines();
         let end = node.end.max(label.end);
-        let first_line = Replacement::new(label.end..end, new_lines.next()?);
-        self.replacements.push(first_line);
+        let first_line = new_lines.next()?;
+        let comments_before = self.comments.within(label.end..node.span.start.min(end));
+        if let (Some(first), Some(last)) = (comments_before.first(), comments_before.last()) {
+            let header = self.file.text.get(label.end..first.start)?;
+            let header_end = label.end + header.trim_end().len();
+            self.replacements
+                .push(Replacement::new(label.end..header_end, first_line));
+            self.replacements.push(Replacement::removal(last.end..end));
+        } else {
+            self.replacements
+                .push(Replacement::new(label.end..end, first_line));
+        }
         self.insert_lines(end, label, new_lines);
         Some(())
     }
@@ -202,10 +173,11 @@ impl Updater<'_> {
         Edit::change_value(&node.location(self.file), node.string()?, wanted)
     }
 
-    /// Adds `value` below the line that holds `offset`, in the column of `label`.
+    /// Adds `value` in the column of `label`, below the value that ends at `offset` and its comments.
     fn add_lines(&mut self, offset: usize, label: Label, value: &Value) -> Option<()> {
         let rendered = yaml::render(value).ok()?;
-        self.insert_lines(offset, label, rendered.lines());
+        let end = self.comments.end_of_those_below(offset, label.start);
+        self.insert_lines(end, label, rendered.lines());
         Some(())
     }
 
@@ -240,21 +212,6 @@ impl Updater<'_> {
             is_dash: false,
         })
     }
-
-    fn label_of_item(&self, item: &Node) -> Option<Label> {
-        let item_start = match item.notation {
-            Notation::YamlBlockScalar => lines::block_header_start(self.file, item.span.start)?,
-            _ => item.span.start,
-        };
-        let before = self.file.text.get(..item_start)?;
-        let start = before.trim_end().strip_suffix('-')?.len();
-        let end = start + "-".len();
-        Some(Label {
-            start,
-            end,
-            is_dash: true,
-        })
-    }
 }
 
 /// A mapping that is empty, or loses an entry between braces, is replaced as a whole.
@@ -264,12 +221,4 @@ fn can_update_entries(node: &Node, wanted: &Map<String, Value>) -> bool {
     }
     let mut names = node.entries().iter().filter_map(|(key, _)| key.text());
     !node.has_brackets() || names.all(|name| wanted.contains_key(name))
-}
-
-/// The same holds for a list.
-fn can_update_items(node: &Node, wanted: &[Value]) -> bool {
-    if node.items().is_empty() || wanted.is_empty() {
-        return false;
-    }
-    !node.has_brackets() || wanted.len() >= node.items().len()
 }
