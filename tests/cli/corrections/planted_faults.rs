@@ -6,9 +6,10 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::rig::{CONFIG, NONE, Rig, working_config};
+use crate::rig::{CONFIG, NONE, Rig, testdata, working_config};
 
 const CASES: u32 = 60;
+const CASES_OF_OTHER_FILES: u32 = 20;
 const PLATFORMS: [&str; 6] = ["aws", "azure", "baremetal", "gcp", "none", "vsphere"];
 
 /// It gives the examples more that can go wrong, and more that must be kept.
@@ -22,7 +23,7 @@ proxy:
   httpsProxy: http://proxy.corp.example:3128 # the same
   noProxy: .corp.example,172.22.0.0/24,10.9.0.0/16";
 
-/// A fault replaces the first text by the second, wherever that is still there.
+/// A fault replaces the first text by the second. No two of them touch the same text.
 const FAULTS: [(&str, &str); 12] = [
     ("  machineNetwork:\n  - cidr: ", "  machineCIDR: "),
     ("fips: false", "fips: \"false\""),
@@ -32,10 +33,27 @@ const FAULTS: [(&str, &str); 12] = [
     (" http://proxy", " proxy"),
     (".example,172", ".example, 172"),
     ("/24,10", "/24 ,10"),
-    ("  httpsProxy", "\thttpsProxy"),
-    ("  name: master", "\tname: master"),
+    ("\n  httpsProxy", "\n\thttpsProxy"),
+    ("\n  name: master", "\n\tname: master"),
     ("noProxy", "no_proxy"),
     ("baseDomain: corp", "baseDomain: Corp"),
+];
+
+const AGENT_CONFIG_FAULTS: [(&str, &str); 7] = [
+    ("rendezvousIP", "rendevousIP"),
+    ("role: master", "role: Master"),
+    ("52:54:00:00:00:a1", "52-54-00-00-00-a1"),
+    ("prefix-length", "prefixLength"),
+    ("state: up", "state: UP"),
+    ("        dhcp: false", "\tdhcp: false"),
+    ("next-hop-address", "next_hop_address"),
+];
+
+const INVENTORY_FAULTS: [(&str, &str); 4] = [
+    ("=http://proxy", "=proxy"),
+    ("openshift_https_proxy", "openshift_https_porxy"),
+    ("openshift-enterprise", "openshift_enterprise"),
+    ("node-config-compute", "node-config-compte"),
 ];
 
 /// Each can have two of its letters swapped, and is still near to no other key.
@@ -89,21 +107,29 @@ fn any_case() -> impl Strategy<Value = Case> {
     )
 }
 
+fn plant(working: &str, faults: &[(&str, &str)]) -> String {
+    let mut text = working.to_owned();
+    for (right, wrong) in faults {
+        assert!(
+            text.contains(right),
+            "{right:?} is not there to be replaced"
+        );
+        text = text.replace(right, wrong);
+    }
+    text
+}
+
 impl Case {
     fn plant_faults(&self, working: &str) -> String {
-        let mut text = working.to_owned();
-        for (right, wrong) in &self.faults {
-            // Only a line that starts with two spaces can have one tab in their place.
-            text = match wrong.starts_with('\t') {
-                true => text.replace(&format!("\n{right}"), &format!("\n{wrong}")),
-                false => text.replace(right, wrong),
-            };
-        }
+        let text = plant(working, &self.faults);
         let mut letters: Vec<char> = self.misspelt_key.chars().collect();
-        let first = self.swapped_letter.index(letters.len() - 1);
+        let mut places: Vec<usize> = (0..letters.len() - 1).collect();
+        places.retain(|&place| letters[place] != letters[place + 1]);
+        let first = *self.swapped_letter.get(&places);
         letters.swap(first, first + 1);
         let misspelt = String::from_iter(letters);
-        text.replace(&format!("{}:", self.misspelt_key), &format!("{misspelt}:"))
+        let right = format!("{}:", self.misspelt_key);
+        plant(&text, &[(&right, &format!("{misspelt}:"))])
     }
 
     fn save(&self, text: &str) -> Vec<u8> {
@@ -133,17 +159,62 @@ fn assert_restored(case: &Case) {
     assert_eq!(rig.faults(""), NONE);
 }
 
-#[test]
-fn fix_restores_every_byte_of_a_working_example() {
+fn check_cases<S: Strategy>(strategy: S, cases: u32, check: impl Fn(S::Value)) {
     let config = Config {
-        cases: CASES,
+        cases,
         rng_seed: RngSeed::Fixed(20),
         failure_persistence: None,
         ..Config::default()
     };
-    let result = TestRunner::new(config).run(&any_case(), |case| {
-        assert_restored(&case);
+    let result = TestRunner::new(config).run(&strategy, |case| {
+        check(case);
         Ok(())
     });
     result.unwrap();
+}
+
+/// `rig` holds a working example, and the faults are planted in its `file`.
+fn assert_file_restored(rig: Rig, file: &str, faults: &[(&str, &str)], line_end: &str) {
+    let working = rig.read(file);
+    let rig = rig.file(file, plant(&working, faults).replace('\n', line_end));
+
+    for _ in 0..2 {
+        let run = rig.run("check --fix");
+        run.assert_code(0);
+        assert_eq!(
+            rig.read(file),
+            working.replace('\n', line_end),
+            "{}",
+            run.output()
+        );
+    }
+}
+
+#[test]
+fn fix_restores_every_byte_of_an_install_config() {
+    check_cases(any_case(), CASES, |case| assert_restored(&case));
+}
+
+#[test]
+fn fix_restores_every_byte_of_an_agent_config() {
+    let choices = (
+        subsequence(&AGENT_CONFIG_FAULTS, 1..=5),
+        select(&["\n", "\r\n"]),
+    );
+    check_cases(choices, CASES_OF_OTHER_FILES, |(faults, line_end)| {
+        let rig = Rig::new().copy_testdata(".", "agent/fixed");
+        assert_file_restored(rig, "agent-config.yaml", &faults, line_end);
+    });
+}
+
+#[test]
+fn fix_restores_every_byte_of_an_inventory() {
+    let choices = (
+        subsequence(&INVENTORY_FAULTS, 1..=4),
+        select(&["\n", "\r\n"]),
+    );
+    check_cases(choices, CASES_OF_OTHER_FILES, |(faults, line_end)| {
+        let rig = Rig::new().file("hosts", testdata("working/hosts"));
+        assert_file_restored(rig, "hosts", &faults, line_end);
+    });
 }
