@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::lines::{self, BLANKS};
 use super::{Edit, Replacement, may_hold_secret};
 use crate::diagnostic::prose::quote;
+use crate::source::location::Exposure;
 use crate::source::scalar::{self, Scalar};
-use crate::source::{Location, Notation};
+use crate::source::{Location, Notation, secret};
 
 /// In bytes. A list may have a finding for each entry, so this bounds the work on a huge one.
 const LONGEST_VALUE: usize = 32 << 10;
@@ -30,13 +31,15 @@ impl Edit {
             Notation::YamlBlockScalar => replace_block_scalar(at, old, new)?,
             _ => replace_inline(at, old, new)?,
         };
-        let mut description = format!("changed the value to {}", quote(new));
-        if may_hold_secret(at) {
-            // Text that is only inserted does not come from the file.
-            replacement.is_masked = !replacement.range.is_empty();
-            description = "changed the value".to_owned();
+        if !may_hold_secret(at) {
+            let description = format!("changed the value to {}", quote(new));
+            return Some(Self::at(at, description, vec![replacement]));
         }
-        Some(Self::at(at, description, vec![replacement]))
+        // Text that is only inserted does not come from the file.
+        replacement.is_masked = !replacement.range.is_empty();
+        let parts = split_at_secret(at, old, new, &replacement);
+        let replacements = parts.unwrap_or_else(|| vec![replacement]);
+        Some(Self::at(at, "changed the value", replacements))
     }
 
     /// Writes `true` or `false` for `value`, if YAML reads it so without its quotes. JSON has no
@@ -196,6 +199,34 @@ fn replace_block_scalar(at: &Location, old: &str, new: &str) -> Option<Replaceme
     let start = lines::block_header_start(&at.file, at.token.start)?;
     let range = start..at.token.start + text.trim_end().len();
     Some(Replacement::new(range, double_quoted(new)))
+}
+
+/// Splits a replacement of the whole value, so that a diff masks only the secret in it. That is
+/// done only if the rest is text which the old line shows too.
+fn split_at_secret(
+    at: &Location,
+    old: &str,
+    new: &str,
+    whole: &Replacement,
+) -> Option<Vec<Replacement>> {
+    let is_only_trimmed = old.trim() == new && whole.text == format!("\"{new}\"");
+    if at.exposure != Exposure::Text || !is_only_trimmed {
+        return None;
+    }
+    let secret = secret::find(new)?;
+    let secret_text = new.get(secret.clone())?;
+    if old.get(secret::find(old)?)? != secret_text {
+        return None;
+    }
+    let before = format!("\"{}", new.get(..secret.start)?);
+    let after = format!("{}\"", new.get(secret.end..)?);
+    let mut masked = Replacement::insertion(whole.range.end, secret_text);
+    masked.is_masked = true;
+    Some(vec![
+        Replacement::new(whole.range.clone(), before),
+        masked,
+        Replacement::insertion(whole.range.end, after),
+    ])
 }
 
 fn has_same_words(a: &str, b: &str) -> bool {

@@ -1,7 +1,7 @@
 //! Neither the diff nor the list of corrections shows a secret on, or near, a corrected line.
 
 use super::{SECRET, hive_secret};
-use crate::rig::{CONFIG, Rig, assert_lacks, testdata, working_config};
+use crate::rig::{CONFIG, Rig, assert_has, assert_lacks, testdata, working_config};
 use crate::support::install_config::without_pull_secret;
 
 /// `SECRET` in a case stands for the secret.
@@ -78,4 +78,14 @@ fn corrections_of_an_inventory_show_no_secret() {
         let inventory = testdata("working/hosts") + &case.replace("SECRET", SECRET);
         assert_corrected_in_secret(&Rig::new().file("hosts", inventory), case);
     }
+}
+
+#[test]
+fn a_url_that_leaves_its_block_is_shown_without_its_password() {
+    let proxy = format!("proxy:\n  httpProxy: >\n    http://me:{SECRET}@proxy.example:3128\n");
+    let diff = Rig::with_config(working_config("none") + &proxy).run("check --diff");
+    assert_has(
+        &diff.stdout,
+        &["+  httpProxy: \"http://me:***@proxy.example:3128\"\n"],
+    );
 }
