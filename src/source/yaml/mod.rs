@@ -13,6 +13,7 @@ mod nearest_key;
 mod syntax_errors;
 mod tab_edits;
 mod tabs;
+pub mod tokens;
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -70,7 +71,7 @@ impl Node {
             value: NodeValue::Map(Arc::new([])),
             span: offset..offset,
             end: offset,
-            notation: Notation::Fixed,
+            notation: Notation::Uneditable,
             form: NodeStyle::Map,
         }
     }

@@ -10,7 +10,8 @@ const NETWORKING: &str = "networking:\n  machineNetwork:\n  - cidr: 192.168.10.0
 const SAFE: &[(&str, &str)] = &[
     ("pubilsh: External\n", "publish: External\n"),
     ("publish: 'external'  # c\n", "publish: 'External'  # c\n"),
-    ("\"fisp\": 'no'\n", "\"fips\": no\n"),
+    ("\"fisp\": 'no'\n", "\"fips\": false\n"),
+    ("fips: \"True\"\n", "fips: true\n"),
     (
         "capabilities: {baselineCapabilitySet: vcurrent, additionalEnabledCapabilities: console}\n",
         "capabilities: {baselineCapabilitySet: vCurrent, additionalEnabledCapabilities: [Console]}\n",
@@ -56,6 +57,19 @@ const SAFE: &[(&str, &str)] = &[
 
 /// The same, at the end of the `proxy` block.
 const SAFE_IN_PROXY: &[(&str, &str)] = &[
+    ("\tnoProxy: *.a.example\n", "  noProxy: \".a.example\"\n"),
+    (
+        "  noProxy: *\nnetworking:\n\tnetworkType: OVNKubernetes\n",
+        "  noProxy: \"*\"\nnetworking:\n  networkType: OVNKubernetes\n",
+    ),
+    (
+        "  noProxy: a.example, my_host\n",
+        "  noProxy: a.example,my_host\n",
+    ),
+    (
+        "  noProxy: a.example , b.example:5000\n",
+        "  noProxy: a.example,b.example:5000\n",
+    ),
     ("  noProxy: *\n", "  noProxy: \"*\"\n"),
     (
         "  noProxy: *.A.example  # c\n",
@@ -81,6 +95,22 @@ const SAFE_IN_PROXY: &[(&str, &str)] = &[
 
 const UNSAFE: &[(&str, &str)] = &[
     (
+        "sshKeys: [ssh-ed25519 AAAA]\n",
+        "sshKey: [ssh-ed25519 AAAA]\n",
+    ),
+    ("fisp: maybe\n", "fips: maybe\n"),
+    (
+        "networking: {machineNetworks: [a]}\n",
+        "networking: {machineNetwork: [a]}\n",
+    ),
+    ("_fips: true\n", "fips: true\n"),
+    ("xfips: true\n", "fips: true\n"),
+    ("x-fips: true\n", "fips: true\n"),
+    ("fips_: true\n", "fips: true\n"),
+    ("fipsX: true\n", "fips: true\n"),
+    ("_fisp: true\n", "fips: true\n"),
+    ("publish: Eternal\n", "publish: External\n"),
+    (
         "capabilits: {baselineCapabilitySet: vCurrent}\n",
         "capabilities: {baselineCapabilitySet: vCurrent}\n",
     ),
@@ -96,12 +126,13 @@ const UNSAFE: &[(&str, &str)] = &[
 
 /// Each has a finding, and more than one thing can have been meant, or the text is shared.
 const UNCLEAR: &[&str] = &[
+    "featureSet: CustomNoUpgrade\nfeatureGates: A=true;B=true\n",
     "publish: External\npubilsh: Internal\n",
     "pubilsh: External\npublsh: Internal\n",
     "publish: Enternal\n",
     "proxy: {httpxProxy: 'http://p.example:1'}\n",
     "proxy: {httpProxy: 'http:/p.example:1'}\n",
-    "proxy: {httpProxy: 'http://p.example:1', noProxy: 'a.example, my_host'}\n",
+    "proxy: {httpProxy: 'http://p.example:1', noProxy: 'a.example,my_host'}\n",
     "proxy:\n  httpProxy: http://p.example:1\n  noProxy:\n  - a.example  # c\n  - b.example\n",
     "proxy: {httpProxy: &url 'p.example:1', httpsProxy: *url}\n",
     "fips: 'maybe'\n",
@@ -142,8 +173,8 @@ fn what_is_unclear_has_no_correction() {
     for text in UNCLEAR {
         let rig = config_ending_with(text);
         let stderr = assert_leaves_alone(&rig, "--unsafe-fixes");
-        assert_eq!(
-            stderr, "shiftcheck: no finding has a correction\n",
+        assert!(
+            stderr.starts_with("shiftcheck: nothing can be corrected automatically"),
             "{text}"
         );
         assert!(!rig.findings("").is_empty(), "{text}");
@@ -178,4 +209,51 @@ fn names_and_secrets_get_the_case_and_the_quotes_that_they_need() {
         let rig = Rig::with_config(working_config("gcp")).edit(CONFIG, original, before);
         assert_corrects(&rig, "", CONFIG, before, after);
     }
+}
+
+fn config_with_proxy_url(url: &str) -> Rig {
+    config_ending_with(&format!("proxy:\n  httpProxy: {url}\n  noProxy: '*'\n"))
+}
+
+#[test]
+fn a_scheme_is_certain_only_before_a_host_with_a_plain_port() {
+    for url in [
+        "p.example",
+        "10.0.0.1",
+        "p.example:443",
+        "p.example:8443",
+        "p.example:1080",
+    ] {
+        let rig = config_with_proxy_url(url);
+        assert_leaves_alone(&rig, "");
+        let before = format!("httpProxy: {url}");
+        let after = format!("httpProxy: http://{url}");
+        assert_corrects(&rig, "--unsafe-fixes", CONFIG, &before, &after);
+    }
+    for word in ["none", "false", "'False'", "n.", "me@none"] {
+        assert_leaves_alone(&config_with_proxy_url(word), "--unsafe-fixes");
+    }
+}
+
+#[test]
+fn the_schema_says_which_keys_take_a_list_of_strings() {
+    let region = "    region:";
+    let before = "    subnet: subnet-0123\n";
+    let rig =
+        Rig::with_config(working_config("aws")).edit(CONFIG, region, &format!("{before}{region}"));
+    let after = "    subnets:\n    - subnet-0123\n";
+    assert_corrects(&rig, "--release 4.18", CONFIG, before, after);
+}
+
+#[test]
+fn a_tab_is_not_safely_resolved_into_a_mapping_that_takes_any_key() {
+    let with_tabs = |lines: &str| {
+        let tags = format!("  aws:\n    userTags:\n      team: a\n{lines}");
+        Rig::with_config(working_config("aws")).edit(CONFIG, "  aws:\n", &tags)
+    };
+    let only_tags_take_it = with_tabs("\tvpcId: vpc-1\n");
+    assert_leaves_alone(&only_tags_take_it, "");
+    assert_corrects(&only_tags_take_it, "--unsafe-fixes", CONFIG, "\t", "      ");
+
+    assert_leaves_alone(&with_tabs("\tamiID: ami-1\n"), "--unsafe-fixes");
 }

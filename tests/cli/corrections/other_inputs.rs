@@ -30,7 +30,9 @@ fn a_hubs_object_is_corrected_in_its_own_file() {
     let make_rig = || Rig::new().copy_testdata(".", "fleet/fixed");
     let mistakes = [
         ("noProxy", "no_proxy"),
+        ("machineNetwork", "machineNetworks"),
         ("hostPrefix: 23", "hostPrefix: '23'"),
+        ("52:54:00:0a:00:01", "52-54-00-0a-00-01"),
     ];
     assert_undoes(make_rig, "edge1.yaml", &mistakes);
 }
@@ -61,6 +63,8 @@ fn an_inventory_is_corrected() {
     assert_corrects(&rig, "", "hosts", "=3.10", "=\"3.10\"");
     let rig = inventory().append("hosts", "openshift_no_proxy=a.example b.example\n");
     assert_corrects(&rig, "", "hosts", "a.example b", "a.example,b");
+    let rig = inventory().append("hosts", "openshift_no_proxy=*.b.example\n");
+    assert_corrects(&rig, "", "hosts", "=*.b.example", "=.b.example");
 }
 
 #[test]
@@ -97,4 +101,29 @@ fn a_variable_that_another_playbook_may_read_is_a_decision() {
         "https_proxy",
         "openshift_https_proxy",
     );
+}
+
+#[test]
+fn a_variable_that_may_be_switched_off_is_a_decision() {
+    let switched_off = "xopenshift_http_proxy";
+    let rig = inventory().edit("hosts", "openshift_http_proxy", switched_off);
+    assert_leaves_alone(&rig, "");
+    assert_corrects(
+        &rig,
+        "--unsafe-fixes",
+        "hosts",
+        switched_off,
+        "openshift_http_proxy",
+    );
+}
+
+#[test]
+fn a_key_is_not_renamed_if_its_value_would_not_fit() {
+    let hub = Rig::new().copy_testdata(".", "fleet/fixed");
+    let hub = hub.edit("edge1.yaml", "noProxy: .corp.example", "no_proxy: {a: b}");
+    assert_leaves_alone(&hub, "");
+
+    let agent = Rig::new().copy_testdata(".", "agent/fixed");
+    let agent = agent.edit("agent-config.yaml", "state: up", "states: [up]");
+    assert_leaves_alone(&agent, "");
 }
