@@ -1,6 +1,7 @@
 //! What an Azure cluster's exports do not show.
 
 use super::cluster::AzureCluster;
+use super::path::public_balancer;
 use super::{gap_kinds, stages};
 use crate::diagnostic::Gap;
 use crate::diagnostic::escape::shell_or;
@@ -19,6 +20,10 @@ pub fn of_cluster(cluster: &AzureCluster) -> Vec<Gap> {
     }
 
     gaps.extend(subnet_gaps(cluster));
+    gaps.extend(public_balancer::gap_of_way_back_in(
+        cluster.results.cluster,
+        cluster.network,
+    ));
     let needs_rules = needs_firewall_rules(cluster.results);
     for policy in &resources.effective_policies {
         let is_on_path = cluster.results.pass_through(&policy.firewall);

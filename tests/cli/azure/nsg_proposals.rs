@@ -337,3 +337,22 @@ fn a_rule_is_named_after_its_ends() {
         "{names:?}"
     );
 }
+
+#[test]
+fn the_clusters_own_address_is_a_gap_that_fails_no_requirement() {
+    let mut allow = deny_all("Inbound", 200);
+    allow["access"] = json!("Allow");
+    allow["sourceAddressPrefix"] = json!("198.41.0.0/24");
+    let rig = public_cluster("198.41.0.0/24, 192.168.0.0/16", &[allow]);
+
+    let report = rig.json("check --require firewall");
+
+    assert_has(
+        &report["not_checked"].to_string(),
+        &["the NSG must admit the public address"],
+    );
+    assert_lacks(
+        &report["findings"].to_string(),
+        &["operators test", "API for the installer"],
+    );
+}

@@ -3,7 +3,7 @@
 
 mod firewall_step;
 mod nsg_step;
-mod public_balancer;
+pub mod public_balancer;
 mod route_step;
 mod routing;
 
@@ -37,10 +37,8 @@ pub fn for_cluster(
         }
     }
 
-    let mut steps = Vec::new();
-    for arriving in public_balancer::as_it_arrives(&connection) {
-        steps.extend(steps_in_vnet(azure, network, &arriving));
-    }
+    let arriving = public_balancer::as_it_arrives(&connection);
+    let mut steps = steps_in_vnet(azure, network, &arriving);
     if connection.from.role.is_some() {
         steps.extend(public_balancer::way_back_in(cluster, network, &connection));
     }
