@@ -63,6 +63,10 @@ pub fn correct_list(list: &Field<String>) -> Option<Correction> {
 /// Removes the white space around the commas of `list`.
 pub fn trim_entries(list: &Field<String>) -> Option<Edit> {
     let entries: Vec<_> = list.split(',').map(str::trim).collect();
+    // A comment or a line break would be pulled into the one line that the list becomes.
+    if entries.iter().any(|entry| entry.contains(['#', '\n'])) {
+        return None;
+    }
     Edit::change_value(&list.at, list, &entries.join(","))
 }
 

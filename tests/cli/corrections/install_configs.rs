@@ -257,3 +257,14 @@ fn a_tab_is_not_safely_resolved_into_a_mapping_that_takes_any_key() {
 
     assert_leaves_alone(&with_tabs("\tamiID: ami-1\n"), "--unsafe-fixes");
 }
+
+#[test]
+fn a_block_of_no_proxy_with_a_comment_in_it_is_left_alone() {
+    let block = "  noProxy: |\n    a.example, # old, lab\n    b.example\n";
+    let config = working_config("none") + PROXY + block;
+    let rig = Rig::with_config(&config);
+
+    rig.run("check --fix").assert_code(1);
+
+    assert_eq!(rig.read(CONFIG), config);
+}
