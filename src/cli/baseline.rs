@@ -110,7 +110,7 @@ fn for_all_clusters(path: &Path, named_paths: &[PathBuf]) -> BaselineUse {
     BaselineUse {
         file: paths::absolute(path),
         named_paths: named_paths.to_vec(),
-        clusters: None,
+        not_for: HashSet::new(),
     }
 }
 
@@ -118,20 +118,22 @@ fn for_all_clusters(path: &Path, named_paths: &[PathBuf]) -> BaselineUse {
 /// cluster names is for all of them.
 fn for_clusters_that_name_it(path: &Path, run: &CheckedRun) -> BaselineUse {
     let mut used = for_all_clusters(path, run.named_paths);
-    let mut clusters = HashSet::new();
+    let mut baseline_of_each = Vec::new();
     for cluster in &run.project.clusters {
-        if cluster.settings().baseline.as_ref() == Some(&used.file) {
-            clusters.insert(cluster.identity().id.to_owned());
-        }
+        baseline_of_each.push((cluster.identity().id, &cluster.settings().baseline));
     }
-    let is_named_by_malformed_file = run
-        .project
-        .malformed
+    for file in &run.project.malformed {
+        baseline_of_each.push((&file.fault.at.file.name, &file.settings.baseline));
+    }
+
+    let is_this_one = |baseline: &Option<PathBuf>| baseline.as_ref() == Some(&used.file);
+    if baseline_of_each
         .iter()
-        .any(|file| file.settings.baseline.as_ref() == Some(&used.file));
-    let is_named = !clusters.is_empty() || is_named_by_malformed_file;
-    if is_named && clusters.len() < run.project.clusters.len() {
-        used.clusters = Some(clusters);
+        .any(|(_, baseline)| is_this_one(baseline))
+    {
+        baseline_of_each.retain(|(_, baseline)| !is_this_one(baseline));
+        let others = baseline_of_each.into_iter();
+        used.not_for = others.map(|(name, _)| name.to_owned()).collect();
     }
     used
 }

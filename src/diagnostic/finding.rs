@@ -64,6 +64,8 @@ pub struct Finding {
     pub items: Vec<String>,
     /// The same things, as a baseline and `diff` follow them. Most findings count as a whole.
     pub tracked_items: Vec<TrackedItem>,
+    /// It has only some of the items that its message is about.
+    pub is_partial: bool,
     /// Further lines of explanation, which follow the items.
     pub details: Vec<String>,
     /// What to write instead.
@@ -114,6 +116,7 @@ impl Finding {
             message: message.into(),
             items: Vec::new(),
             tracked_items: Vec::new(),
+            is_partial: false,
             details: Vec::new(),
             help: help.into(),
             correction: None,

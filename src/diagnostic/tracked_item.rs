@@ -98,6 +98,7 @@ impl Finding {
             severity: Severity::worst_of(severities).unwrap_or(self.severity),
             items: tracked_items.iter().map(|item| item.line.clone()).collect(),
             tracked_items,
+            is_partial: true,
             ..self.clone()
         }
     }

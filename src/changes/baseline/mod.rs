@@ -27,8 +27,9 @@ pub struct BaselineUse {
     pub file: PathBuf,
     /// The paths on the command line.
     pub named_paths: Vec<PathBuf>,
-    /// The ids of the clusters that it is for, if those are not all of the run's.
-    pub clusters: Option<HashSet<String>>,
+    /// The clusters and the malformed files of the run that belong to other teams. It neither
+    /// records nor accepts their findings.
+    pub not_for: HashSet<String>,
 }
 
 pub struct Baseline {
@@ -75,9 +76,13 @@ impl Baseline {
     /// Moves the findings that it records to `baselined`.
     pub fn apply(&self, results: &mut CheckResults) {
         let mut recorded = self.records(results);
-        for part in results.parts.iter_mut().filter(|part| self.is_for(part)) {
+        for part in &mut results.parts {
             let mut new_findings = Vec::new();
             for finding in std::mem::take(&mut part.report.findings) {
+                if !self.is_for(part, &finding) {
+                    new_findings.push(finding);
+                    continue;
+                }
                 let wanted = Record::all_of(&finding, part.cluster.as_ref(), &self.root);
                 let split = recorded.split(finding, &wanted, Needs::AsBad);
                 let split = split.explaining_new_part();
@@ -132,21 +137,9 @@ impl Baseline {
         })
     }
 
-    /// The findings outside every cluster may be in any baseline.
-    fn is_for(&self, part: &ReportPart) -> bool {
-        match (&self.used.clusters, part.cluster_id()) {
-            (Some(clusters), Some(id)) => clusters.contains(id),
-            _ => true,
-        }
-    }
-
-    /// The baseline of some clusters takes no finding from a file in another team's folder.
-    fn may_record(&self, part: &ReportPart, finding: &Finding) -> bool {
-        if part.cluster.is_some() || self.used.clusters.is_none() {
-            return self.is_for(part);
-        }
-        let file = paths::absolute(Path::new(&finding.at.file.name));
-        file.starts_with(paths::folder(&self.used.file))
+    fn is_for(&self, part: &ReportPart, finding: &Finding) -> bool {
+        let cluster_or_file = part.cluster_id().unwrap_or(&finding.at.file.name);
+        !self.used.not_for.contains(cluster_or_file)
     }
 
     /// The entries, in their order, to be looked up for the findings of a run.
@@ -171,7 +164,7 @@ impl Baseline {
         for part in &results.parts {
             let cluster = part.cluster.as_ref();
             let findings = part.report.baselined.iter().chain(&part.report.findings);
-            for finding in findings.filter(|finding| self.may_record(part, finding)) {
+            for finding in findings.filter(|finding| self.is_for(part, finding)) {
                 let fingerprint = fingerprints.next(cluster, finding);
                 for record in Record::all_of(finding, cluster, &self.root) {
                     let fingerprint = fingerprint.clone();

@@ -7,8 +7,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::changes::finding_id::{FindingId, cluster_name};
+use crate::changes::matching;
 use crate::checks::{self, CheckResults};
 use crate::cluster::identity::file_of;
+use crate::diagnostic::gap;
 use crate::flows::FlowCounts;
 use crate::source::{Root, paths};
 
@@ -18,10 +20,13 @@ pub struct RunExtent<'a> {
     /// The paths on the command line, made absolute.
     named_paths: HashSet<PathBuf>,
     flows_by_cluster: HashMap<String, FlowCounts>,
-    /// The clusters that could not be read, and the files that a gap is about.
-    unread: HashSet<String>,
-    /// The run looked at every cluster and file that the baseline has entries for.
-    covers_whole_baseline: bool,
+    /// The files that the clusters used.
+    used_files: HashSet<String>,
+    unread_clusters: HashSet<String>,
+    /// A file that is no cluster's own does not parse, so any finding that needs it may be missing.
+    has_malformed_supporting_file: bool,
+    /// The run includes every cluster that the baseline has entries for.
+    has_all_clusters: bool,
 }
 
 impl<'a> RunExtent<'a> {
@@ -32,13 +37,14 @@ impl<'a> RunExtent<'a> {
         root: &'a Root,
     ) -> Self {
         let mut flows_by_cluster = HashMap::new();
+        let mut used_files = HashSet::new();
         for part in &results.parts {
             if let Some(cluster) = &part.cluster {
                 flows_by_cluster.insert(cluster_name(cluster, root), part.flows);
+                used_files.extend(matching::files_of(cluster, root));
             }
         }
-        let unread_files = results.not_checked().flat_map(|(_, gap)| &gap.file);
-        let unread = results.unread_clusters.iter().chain(unread_files);
+        let unread = results.unread_clusters.iter();
         let mut extent = Self {
             root,
             named_paths: named_paths
@@ -46,46 +52,51 @@ impl<'a> RunExtent<'a> {
                 .map(|path| paths::absolute(path))
                 .collect(),
             flows_by_cluster,
-            unread: unread.map(|name| root.name_of(name)).collect(),
-            covers_whole_baseline: false,
+            used_files,
+            unread_clusters: unread.map(|id| root.name_of(id)).collect(),
+            has_malformed_supporting_file: has_malformed_supporting_file(results),
+            has_all_clusters: false,
         };
-        extent.covers_whole_baseline = entries.all(|id| extent.looked_at(id.cluster_or_file()));
+        extent.has_all_clusters =
+            entries.all(|id| extent.includes_or_is_gone(id.cluster_or_file()));
         extent
     }
 
     /// Whether the run would have found this finding, if it still occurred.
     pub fn would_find(&self, id: &FindingId) -> bool {
-        if self.could_not_read(id) || !self.looked_at(id.cluster_or_file()) {
+        if !self.includes_or_is_gone(id.cluster_or_file()) {
             return false;
         }
-        if self.covers_whole_baseline {
+        if id.cluster.is_empty() {
             return true;
         }
-        // In a part of a fleet, the other clusters are missing, and a shared export may be too.
-        let flows = self.flows_by_cluster.get(&id.cluster);
-        let has_no_verdicts = flows.is_some_and(|flows| flows.allow + flows.deny == 0);
-        let is_unjudged_flow = !id.flow.is_empty() && has_no_verdicts;
-        let is_in_other_file = !id.file.is_empty() && !self.looked_at(&id.file);
-        !is_unjudged_flow && !is_in_other_file && !checks::compares_clusters(&id.rule)
-    }
-
-    fn could_not_read(&self, id: &FindingId) -> bool {
-        if id.cluster.is_empty() {
+        if checks::compares_clusters(&id.rule) && !self.has_all_clusters {
             return false;
         }
-        if self.flows_by_cluster.contains_key(&id.cluster) {
-            return self.unread.contains(&id.file);
-        }
-        self.unread.contains(&id.cluster) || self.unread.contains(file_of(&id.cluster))
+        let Some(flows) = self.flows_by_cluster.get(&id.cluster) else {
+            let is_unread = |name: &str| self.unread_clusters.contains(name);
+            return !is_unread(&id.cluster) && !is_unread(file_of(&id.cluster));
+        };
+        // The run may have been given the cluster without its export or its site's files.
+        let is_unjudged_flow = !id.flow.is_empty() && flows.allow + flows.deny == 0;
+        let is_in_other_file = !id.file.is_empty() && !self.includes_or_is_gone(&id.file);
+        !self.has_malformed_supporting_file && !is_unjudged_flow && !is_in_other_file
     }
 
-    /// Whether the cluster or the file was checked, lies in a named path, or is gone.
-    fn looked_at(&self, name: &str) -> bool {
-        if self.flows_by_cluster.contains_key(name) {
+    /// Whether the cluster or the file was used, lies in a named path, or no longer exists.
+    fn includes_or_is_gone(&self, name: &str) -> bool {
+        if self.flows_by_cluster.contains_key(name) || self.used_files.contains(name) {
             return true;
         }
         let file = self.root.path_of(file_of(name));
         let is_named = |path: &Path| self.named_paths.contains(path);
         file.ancestors().any(is_named) || !file.exists()
     }
+}
+
+fn has_malformed_supporting_file(results: &CheckResults) -> bool {
+    let gaps = results.not_checked().map(|(_, gap)| gap);
+    let of_malformed_files = gaps.filter(|gap| *gap.kind == gap::FILE);
+    let mut files = of_malformed_files.flat_map(|gap| &gap.file);
+    files.any(|file| !results.unread_clusters.contains(file))
 }

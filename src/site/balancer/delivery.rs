@@ -21,14 +21,15 @@ impl Member<'_> {
             return None;
         }
         if let Some(at) = &server.options.send_proxy {
-            return Some(self.unexpected_proxy_header(at));
+            return Some(self.naming_member(self.unexpected_proxy_header(at)));
         }
         if let Some(at) = &server.options.ssl
             && connection.traffic == Traffic::Tls
         {
             let cause = "`ssl` wraps the client's own TLS in a second layer of TLS";
             let help = "remove `ssl`; `check-ssl` is the option that affects only the check";
-            return Some(Fault::new(FaultKind::TlsEnded, at, cause, help).about("server"));
+            let fault = Fault::new(FaultKind::TlsEnded, at, cause, help).about("server");
+            return Some(self.naming_member(fault));
         }
         self.wrong_port(connection, context)
     }
@@ -89,6 +90,14 @@ impl Member<'_> {
         let cause = format!("a connection to port {wanted} is sent on to port {port}");
         let help = format!("write `:{wanted}` after the address");
         let fault = Fault::new(FaultKind::WrongPort, &self.server.at, cause, help);
-        fault.about(format!("{wanted}:{port}"))
+        self.naming_member(fault.about(format!("{wanted}:{port}")))
+    }
+
+    /// The same fault on a further member is then new to a baseline.
+    fn naming_member(&self, mut fault: Fault) -> Fault {
+        fault
+            .machines
+            .extend(self.server.host.as_ref().map(Host::to_string));
+        fault
     }
 }

@@ -16,7 +16,7 @@ pub struct Fault {
     pub help: String,
     /// Tells apart the faults of one kind in one section. It holds no wording.
     pub subject: String,
-    /// The machines that the cause names, if it names several.
+    /// The machines that it is about, if it is not about all of them alike.
     pub machines: Vec<String>,
     /// Set if it only keeps connections from the machines of this role.
     pub role: Option<Role>,

@@ -316,3 +316,46 @@ fn a_damaged_baseline_stops_fix_before_it_edits() {
 
     assert_eq!(rig.all_files(), before);
 }
+
+#[test]
+fn pruning_keeps_what_a_broken_or_missing_export_hides() {
+    let rig = with_baseline(Rig::new().copy_testdata(".", "gcp/broken"));
+    let recorded = rig.read(BASELINE);
+
+    rig.run(&format!("check {CONFIG} {GATE} --prune-baseline"));
+    assert_has(&rig.read(BASELINE), &["tcp 22623"]);
+
+    let truncated = rig.read("firewall.json")[..300].to_owned();
+    let rig = rig
+        .file(BASELINE, &recorded)
+        .file("firewall.json", truncated);
+    rig.run(&format!("check {GATE} --prune-baseline"))
+        .assert_code(1);
+    assert_eq!(rig.read(BASELINE), recorded);
+}
+
+#[test]
+fn a_teams_baseline_records_its_malformed_files_wherever_it_is_kept() {
+    let rig = fleet()
+        .file("a/shiftcheck.yaml", "baseline: ../a.json")
+        .file("a/x/install-config.yaml", "broken: [")
+        .file("b/x/install-config.yaml", "broken: [");
+
+    rig.run("check --write-baseline a.json").assert_code(0);
+
+    assert_has(&rig.read("a.json"), &["a/x/"]);
+    assert_lacks(&rig.read("a.json"), &["b/x/"]);
+}
+
+#[test]
+fn a_token_in_no_proxy_is_not_recorded() {
+    let proxy = format!(
+        "{}  noProxy: a.example,hunter2@d.example\n",
+        crate::rig::PROXY
+    );
+
+    let recorded = with_baseline(Rig::with_config(named_config("a") + &proxy)).read(BASELINE);
+
+    assert_has(&recorded, &["no-proxy-syntax"]);
+    assert_lacks(&recorded, &["hunter2"]);
+}

@@ -4,7 +4,7 @@
 use serde_json::json;
 
 use super::{FIREWALL, deny_from_workers, export, gcp_fleet, named_config};
-use crate::rig::{CONFIG, NONE, PROXY, Rig, SETTINGS, column, testdata};
+use crate::rig::{CONFIG, NONE, PROXY, Rig, SETTINGS, assert_has, assert_lacks, column, testdata};
 use crate::support::gcp::NETWORK;
 
 const REVERSE_ZONE: &str = "192.168.10.zone";
@@ -194,4 +194,23 @@ fn values_that_differ_only_at_their_end_are_told_apart() {
     };
 
     assert_ne!(new_rules(&with("one"), &with("two")), NONE);
+}
+
+#[test]
+fn a_further_member_on_a_wrong_port() {
+    let one = || site().edit("haproxy.cfg", "10.21:6443", "10.21:6444");
+    let two = one().edit("haproxy.cfg", "10.22:6443", "10.22:6444");
+
+    assert_only_growth_is_new("haproxy-wrong-port", &one(), &two);
+}
+
+#[test]
+fn a_partly_mended_finding_names_only_the_mended_part() {
+    let before = site_without(REVERSE_ZONE, &["master-0", "master-1"]);
+    let after = site_without(REVERSE_ZONE, &["master-0"]);
+
+    let run = after.run(&format!("diff {} .", before.path("").display()));
+
+    assert_has(&run.stdout, &["only for: `192.168.10.22`"]);
+    assert_lacks(&run.stdout, &["192.168.10.21"]);
 }

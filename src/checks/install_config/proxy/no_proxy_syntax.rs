@@ -119,11 +119,16 @@ fn syntax_errors(no_proxy: &str) -> Vec<NoProxySyntaxError> {
         };
         errors.push(NoProxySyntaxError {
             range: entry.range,
-            subject: entry.text.trim().to_owned(),
+            subject: without_login(entry.text).to_owned(),
             description,
         });
     }
     errors
+}
+
+/// What stands before an `@` may be a token, and baselines are committed.
+fn without_login(entry: &str) -> &str {
+    entry.rsplit('@').next().unwrap_or(entry).trim()
 }
 
 /// Gives the corrected value, and names the entries that could not be corrected.

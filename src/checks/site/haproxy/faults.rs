@@ -149,7 +149,7 @@ impl FaultOnWay {
         }
         let machines = self.fault.machines.iter();
         machines
-            .map(|machine| item(machine, format!("{service}, without {}", quote(machine))))
+            .map(|machine| item(machine, format!("{service}, at {}", quote(machine))))
             .collect()
     }
 

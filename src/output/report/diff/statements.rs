@@ -13,6 +13,9 @@ const MOST_LINES: usize = 30;
 /// A missing export takes the verdict from every flow, and a few of them are enough to show that.
 const MOST_UNDECIDED_LINES: usize = 5;
 
+/// A line about a part of a finding names this many of its items.
+const MOST_ITEMS_NAMED: usize = 3;
+
 /// A sentence, or a heading with its list.
 pub struct Statement {
     pub headline: String,
@@ -34,6 +37,8 @@ struct FindingLine<'a> {
     severity: Severity,
     rule: &'static str,
     title: &'a str,
+    /// The items that changed, if the finding has others too.
+    only: &'a [String],
 }
 
 impl Statement {
@@ -153,6 +158,11 @@ pub fn about_changed_findings(changes: &Changes, names: &ClusterNames) -> Vec<St
                 rule: finding.rule,
                 // A title that introduces a list ends with a colon.
                 title: finding.title().trim_end_matches(':'),
+                only: if finding.is_partial {
+                    &finding.items
+                } else {
+                    &[]
+                },
             };
             occurrences.push((line, (cluster.part, &finding.at.file.name)));
         }
@@ -179,7 +189,15 @@ pub fn about_changed_findings(changes: &Changes, names: &ClusterNames) -> Vec<St
 impl FindingLine<'_> {
     fn describe(&self, whereabouts: &str) -> String {
         let severity = self.severity.name();
-        let text = format!("{severity}[{}] in {whereabouts}: {}", self.rule, self.title);
+        let mut text = format!("{severity}[{}] in {whereabouts}", self.rule);
+        if self.only.is_empty() {
+            text += &format!(": {}", self.title);
+        } else {
+            text += &format!(
+                ", only for: {}",
+                prose::and_at_most(self.only, MOST_ITEMS_NAMED)
+            );
+        }
         match self.kind {
             FindingChangeKind::NewlyIgnored(reason) => format!("{text}; the reason: {reason}"),
             _ => text,
