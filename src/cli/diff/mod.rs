@@ -146,8 +146,9 @@ impl Comparison<'_> {
 
         let root = Root::default();
         let old_run = base_files.inside(|| self.check(&old, root.clone()))?;
-        let new_run = self.check(&new, root)?;
-        let status = self.report(old_run, new_run, &[&old, &new], outside_git);
+        // To remove a large scratch folder takes a while, and needs only one core.
+        let ((), new_run) = threads::join(|| drop(base_files), || self.check(&new, root));
+        let status = self.report(old_run, new_run?, &[&old, &new], outside_git);
         keep_until_exit([old, new]);
         status
     }
