@@ -227,12 +227,9 @@ impl CheckResults<'_> {
         counts.sum()
     }
 
-    /// Every finding that counts, each with the id of its cluster.
-    pub fn all_findings(&self) -> impl Iterator<Item = (Option<&str>, &Finding)> {
-        self.parts.iter().flat_map(|part| {
-            let findings = part.report.findings.iter();
-            findings.map(|finding| (part.cluster_id(), finding))
-        })
+    /// Every finding that counts.
+    pub fn all_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.parts.iter().flat_map(|part| &part.report.findings)
     }
 
     /// The findings that reports print, each with the id of its cluster.

@@ -84,7 +84,7 @@ impl CheckedInputs {
                 };
                 self.add_occurrence(&finding);
                 if let Some(correction) = finding.correction {
-                    let path = real_path(&correction.edit.file.name);
+                    let path = paths::real_of_name(&correction.edit.file.name);
                     let edits = self.ignored_edits.entry(path).or_default();
                     edits.push(correction.edit);
                 }
@@ -103,7 +103,7 @@ impl CheckedInputs {
             return;
         };
         let (line, _) = finding.at.position();
-        let path = real_path(&correction.edit.file.name);
+        let path = paths::real_of_name(&correction.edit.file.name);
         self.correctable
             .entry(path)
             .or_default()
@@ -117,7 +117,8 @@ impl CheckedInputs {
 
     fn add_unparsed_files(&mut self, project: &Project) {
         for fault in project.parse_faults() {
-            self.unparsed_files.insert(real_path(&fault.at.file.name));
+            self.unparsed_files
+                .insert(paths::real_of_name(&fault.at.file.name));
         }
         for cluster in &project.clusters {
             let Installer::Ocp3(install) = &cluster.installer else {
@@ -125,7 +126,7 @@ impl CheckedInputs {
             };
             for misreading in &install.inventory.misreadings {
                 if let Misreading::UnparsedFile { .. } = misreading.value {
-                    let path = real_path(&misreading.at.file.name);
+                    let path = paths::real_of_name(&misreading.at.file.name);
                     self.unparsed_files.insert(path);
                 }
             }
@@ -146,7 +147,7 @@ impl CheckedInputs {
     }
 
     fn add_config(&mut self, name: &str, issues: &[DecodeIssue]) {
-        let path = real_path(name);
+        let path = paths::real_of_name(name);
         let is_duplicate = |issue: &&DecodeIssue| matches!(issue, DecodeIssue::DuplicateKey { .. });
         let duplicates = issues.iter().filter(is_duplicate).count();
         let config = self.configs.entry(path).or_default();
@@ -194,8 +195,4 @@ impl CheckedInputs {
         };
         now.duplicate_keys > earlier.duplicate_keys
     }
-}
-
-fn real_path(name: &str) -> PathBuf {
-    paths::real(&paths::absolute(Path::new(name)))
 }

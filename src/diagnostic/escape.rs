@@ -19,6 +19,12 @@ pub fn shell_or(word: &str, placeholder: &str) -> String {
     shell(if word.is_empty() { placeholder } else { word })
 }
 
+/// The value of a shell variable, which stops the script if it is unset. `name` holds only letters,
+/// digits and `_`.
+pub fn shell_variable(name: &str) -> String {
+    format!("\"${{{}:?}}\"", name.to_ascii_uppercase())
+}
+
 /// A quoted HCL string, in which Terraform interpolates nothing.
 pub fn hcl(text: &str) -> String {
     serde_json::Value::from(printable(text))

@@ -7,7 +7,7 @@ use super::{Flow, FlowPath, FlowResults, Peer};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Gap, gap};
 use crate::platform;
-use crate::source::Location;
+use crate::source::{Location, key_path};
 
 /// Some settings of an install-config, and the flows that are uncertain if one is not known.
 pub struct FlowSettings {
@@ -147,15 +147,9 @@ impl FlowResults<'_> {
 
 /// Whether the unread value is the setting, lies inside it, or is a block that would hold it.
 fn overlaps(unread_path: &str, setting_path: &str) -> bool {
-    let mut key_pairs = keys_of(unread_path).zip(keys_of(setting_path));
+    let mut key_pairs = key_path::keys(unread_path).zip(key_path::keys(setting_path));
     // The installer ignores the case of a key.
     key_pairs.all(|(unread, setting)| unread.eq_ignore_ascii_case(setting))
-}
-
-/// Returns `compute` and `name` for `compute[0].name`.
-fn keys_of(path: &str) -> impl Iterator<Item = &str> {
-    let segments = path.split('.');
-    segments.map(|segment| segment.split('[').next().unwrap_or(segment))
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use super::{File, Notation, Shown};
+use super::{File, Notation, Shown, key_path};
 
 /// In bytes. `Location::lines_with` looks only this far for the end of a line.
 const LONGEST_MARKED_LINE: usize = 80;
@@ -215,8 +215,7 @@ impl Location {
 
     /// The last key of the path, without an index.
     pub fn key(&self) -> &str {
-        let last_segment = self.path.rsplit('.').next().unwrap_or_default();
-        last_segment.split('[').next().unwrap_or_default()
+        key_path::last_key(&self.path)
     }
 }
 

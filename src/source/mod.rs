@@ -5,6 +5,7 @@ pub mod edit;
 mod excerpt;
 mod file;
 pub mod json;
+pub mod key_path;
 mod location;
 mod notation;
 mod odd_spaces;

@@ -27,7 +27,7 @@ impl Overlay {
 
     /// The edited contents of the input that reports call `name`, such as standard input.
     pub fn contents_named(&self, name: &str) -> Option<&[u8]> {
-        let path = paths::real(&paths::absolute(Path::new(name)));
+        let path = paths::real_of_name(name);
         self.contents.get(&path).map(Arc::as_ref)
     }
 

@@ -94,6 +94,16 @@ pub fn real(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
+/// The real path of the file that reports call `name`.
+pub fn real_of_name(name: &str) -> PathBuf {
+    real(&absolute(Path::new(name)))
+}
+
+/// The top folder of the Git repository that holds the absolute `path`.
+pub fn repository_top(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
+}
+
 /// Reads the whole file at the absolute `path`.
 pub fn open(path: &Path) -> Result<Arc<File>> {
     // A pipe can be read only once, and `check --fix` and `manifests` load their inputs again.

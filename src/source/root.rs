@@ -27,9 +27,7 @@ impl Root {
     /// The top folder of the Git repository that holds `path`.
     pub fn of_repository(path: &Path) -> Option<Self> {
         let path = paths::absolute(path);
-        let mut folders = path.ancestors();
-        let top = folders.find(|folder| folder.join(".git").exists())?;
-        Some(Self::at(top))
+        paths::repository_top(&path).map(Self::at)
     }
 
     /// Renames the file or the cluster that reports call `report_name`.

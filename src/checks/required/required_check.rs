@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{RequiredOf, RequiredTarget, applies, site_servers};
 use crate::checks::{Check, Run, tracked_flows};
 use crate::diagnostic::prose::{self, group_by_key};
-use crate::diagnostic::{Finding, Gap, gap};
+use crate::diagnostic::{Finding, Gap};
 use crate::firewall::Verdict;
 use crate::flows::{FlowResult, Need, Peer, UncertainFlows};
 use crate::formats::settings::RequiredInput;
@@ -76,7 +76,11 @@ fn check_firewall(
     gaps: &[Gap],
 ) -> Option<Finding> {
     let undecided: Vec<_> = flows.iter().filter(|each| is_undecided(each)).collect();
-    let missing_exports: Vec<_> = gaps.iter().filter(|gap| is_missing_export(gap)).collect();
+    // An unknown flow may be one that is not required, so its gap alone proves nothing.
+    let missing_exports: Vec<_> = gaps
+        .iter()
+        .filter(|gap| gap.is_about_missing_rules())
+        .collect();
     if undecided.is_empty() && missing_exports.is_empty() {
         return None;
     }
@@ -98,11 +102,6 @@ fn is_undecided(result: &FlowResult) -> bool {
     let verdict = result.path.verdict_of_firewalls();
     let has_verdict = matches!(verdict, Verdict::Allow | Verdict::Deny);
     result.flow.need == Need::Required && result.flow.to != Peer::UnknownNameServers && !has_verdict
-}
-
-/// An unknown flow may be one that is not required, so its gap alone proves nothing.
-fn is_missing_export(gap: &Gap) -> bool {
-    gap.kind.leaves_flows_unchecked && *gap.kind != gap::UNKNOWN_FLOW
 }
 
 /// Returns lines such as `etcd (tcp 2379-2380): not judged`.

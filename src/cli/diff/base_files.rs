@@ -114,8 +114,7 @@ impl<'a> BaseFiles<'a> {
     }
 
     fn is_in_work_tree(&self, folder: &Path) -> bool {
-        let mut folders = folder.ancestors();
-        folders.find(|folder| folder.join(".git").exists()) == Some(&self.repository.top)
+        paths::repository_top(folder) == Some(&self.repository.top)
     }
 
     fn link_to(&self, file: &Path) -> Result<()> {

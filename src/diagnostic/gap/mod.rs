@@ -71,4 +71,10 @@ impl Gap {
             ..self
         }
     }
+
+    /// Whether flows have no verdict for want of an export. An unknown flow has its rules, and
+    /// they do not decide it.
+    pub fn is_about_missing_rules(&self) -> bool {
+        self.kind.leaves_flows_unchecked && *self.kind != UNKNOWN_FLOW
+    }
 }

@@ -5,7 +5,7 @@ mod text;
 use std::collections::BTreeMap;
 
 use super::{Flow, FlowResult, FlowResults, Need, Peer, unknown_flow_gaps};
-use crate::diagnostic::{Gap, gap, prose};
+use crate::diagnostic::prose;
 use crate::firewall::Verdict;
 
 const UNREAD_LAYERS: &str = "\
@@ -148,7 +148,7 @@ impl Proposal {
         let gaps = results.caveats();
         let mut unread_layers = Vec::new();
         for gap in &gaps {
-            if is_about_missing_rules(gap) {
+            if gap.is_about_missing_rules() {
                 unread_layers.push(gap.why.clone());
             }
         }
@@ -171,7 +171,7 @@ impl Proposal {
     pub fn for_new_network(results: &FlowResults, no_rules: impl ProposedRules + 'static) -> Self {
         // There is nothing to export yet.
         let mut gaps = results.caveats();
-        gaps.retain(|gap| !is_about_missing_rules(gap));
+        gaps.retain(|gap| !gap.is_about_missing_rules());
         Self {
             basis: Basis::InstallerMakesNetwork,
             caveats: gaps.into_iter().map(|gap| gap.why).collect(),
@@ -242,10 +242,6 @@ impl Proposal {
     pub fn is_empty(&self) -> bool {
         self.rules.count() == 0 && self.still_blocked.is_empty()
     }
-}
-
-fn is_about_missing_rules(gap: &Gap) -> bool {
-    gap.kind.leaves_flows_unchecked && *gap.kind != gap::UNKNOWN_FLOW
 }
 
 pub fn denied_optional_flows(results: &FlowResults) -> Vec<String> {

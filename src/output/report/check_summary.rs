@@ -48,7 +48,7 @@ pub fn totals(results: &CheckResults) -> String {
 pub fn corrections(results: &CheckResults) -> Option<String> {
     let mut safe = 0;
     let mut decisions = 0;
-    for (_, finding) in results.all_findings() {
+    for finding in results.all_findings() {
         safe += usize::from(finding.is_fixable());
         decisions += usize::from(finding.needs_unsafe_fixes());
     }

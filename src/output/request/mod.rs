@@ -95,8 +95,12 @@ impl<'a> FirewallRequest<'a> {
             let mut causes = Vec::new();
             for step in result.reportable_steps() {
                 let is_by_rule = step.stands_in_the_way() && step.stage.kind != StageKind::Route;
-                if is_by_rule && !causes.contains(&describe_denial(step)) {
-                    causes.push(describe_denial(step));
+                if !is_by_rule {
+                    continue;
+                }
+                let cause = describe_denial(step);
+                if !causes.contains(&cause) {
+                    causes.push(cause);
                 }
             }
             if causes.is_empty() {

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use ignore::{IncrementalIgnore, WalkBuilder};
 
+use crate::source::paths;
+
 /// The repository's own `.gitignore` files. The user's global ones do not count, so that every
 /// machine finds the same files.
 pub struct Gitignore<'a> {
@@ -14,7 +16,7 @@ pub struct Gitignore<'a> {
 impl<'a> Gitignore<'a> {
     pub fn of(root: &'a Path) -> Self {
         // Outside a repository, nothing says how far up to look.
-        let is_in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
+        let is_in_repository = paths::repository_top(root).is_some();
         let matcher = WalkBuilder::new(root)
             .standard_filters(false)
             .git_ignore(true)

@@ -7,7 +7,7 @@ use crate::cluster::release::Release;
 use crate::diagnostic::prose::{self, quote};
 use crate::diagnostic::{Correction, Finding, Safety};
 use crate::formats::install_config::schema::Schema;
-use crate::source::{DecodeIssue, Location, OddSpace, Rename, Shown};
+use crate::source::{DecodeIssue, Location, OddSpace, Rename, Shown, key_path};
 
 pub const CHECK: Check = Check {
     id: "unknown-key",
@@ -216,10 +216,7 @@ fn place_above<'a>(places: &'a [String], written: &[&str]) -> Option<&'a String>
 
 /// Returns `compute` and `platform` for `compute[0].platform.aws`.
 fn blocks_around(path: &str) -> Vec<&str> {
-    let mut names = Vec::new();
-    for segment in path.split('.') {
-        names.push(segment.split('[').next().unwrap_or_default());
-    }
+    let mut names: Vec<_> = key_path::keys(path).collect();
     names.pop();
     names
 }

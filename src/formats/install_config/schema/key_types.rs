@@ -1,12 +1,13 @@
 //! Looks up what kind of value the key at a path holds, in any release.
 
 use super::{Key, Schema, ValueType};
+use crate::source::key_path;
 
 impl Schema {
     /// Whether the key at `path` is in a mapping that takes any key, such as AWS's `userTags`.
     pub fn is_in_free_form_mapping(self, path: &str) -> bool {
         let mut keys = self.keys();
-        let mut names = names_in(path).peekable();
+        let mut names = key_path::keys(path).peekable();
         while let Some(key) = names.next().and_then(|name| find_key(keys, name)) {
             match key.value_type {
                 ValueType::TextMap => return names.peek().is_some(),
@@ -21,7 +22,7 @@ impl Schema {
     fn key_at(self, path: &str) -> Option<&'static Key> {
         let mut keys = self.keys();
         let mut found = None;
-        for name in names_in(path) {
+        for name in key_path::keys(path) {
             let key = find_key(keys, name)?;
             keys = inner_keys(key);
             found = Some(key);
@@ -37,7 +38,7 @@ pub fn is_list_of_strings(path: &str) -> bool {
     if let Some(key) = schemas.iter().find_map(|schema| schema.key_at(path)) {
         return holds_strings(key);
     }
-    let name = names_in(path).last().unwrap_or_default();
+    let name = key_path::last_key(path);
     let mut namesakes = Vec::new();
     let mut blocks = Vec::from(schemas.map(Schema::keys));
     while let Some(keys) = blocks.pop() {
@@ -52,12 +53,6 @@ fn holds_strings(key: &Key) -> bool {
         key.value_type,
         ValueType::List(ValueType::Text | ValueType::Cidr)
     )
-}
-
-/// Returns `compute` and `name` for `compute[0].name`.
-fn names_in(path: &str) -> impl Iterator<Item = &str> {
-    let segments = path.split('.');
-    segments.map(|segment| segment.split('[').next().unwrap_or_default())
 }
 
 fn find_key(keys: &'static [Key], name: &str) -> Option<&'static Key> {

@@ -1,6 +1,7 @@
 //! The fields whose grammar is so strict that a name such as `BASE_DOMAIN` is never their value.
 
 use crate::formats::template::{holds_bare_name, is_masked_address};
+use crate::source::key_path;
 
 /// The keys of addresses and networks, in lower case.
 const ADDRESS_KEYS: [&str; 27] = [
@@ -68,8 +69,7 @@ pub fn holds_name_to_replace(path: &str, text: &str) -> bool {
     if FREE_BLOCKS.iter().any(|block| path.contains(block)) {
         return false;
     }
-    let last_segment = path.rsplit('.').next().unwrap_or_default();
-    let key = last_segment.split('[').next().unwrap_or_default();
+    let key = key_path::last_key(&path);
     if ADDRESS_KEYS.contains(&key) {
         return holds_bare_name(text) || is_masked_address(text);
     }

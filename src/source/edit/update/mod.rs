@@ -36,7 +36,10 @@ impl Edit {
 
         let edited = yaml::parse(&File::read(&file.name, edit.apply().as_bytes()).ok()?);
         let holds_wanted = edited.documents.iter().any(|it| it.to_json() == *wanted);
-        (edited.fault.is_none() && holds_wanted).then_some(edit)
+        if edited.fault.is_some() || !holds_wanted {
+            return None;
+        }
+        Some(edit)
     }
 }
 

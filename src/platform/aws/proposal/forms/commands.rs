@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::diagnostic::escape::{comments, shell, shell_or};
+use crate::diagnostic::escape::{comments, shell, shell_or, shell_variable};
 use crate::platform::aws::proposal::changes::{Changes, NewDomains, NewEntry, NewGroupRule};
 
 /// The jq program that turns a rule group's description into the request that updates it.
@@ -35,8 +35,7 @@ fn create_entry(entry: &NewEntry, region: &str) -> String {
         );
     }
     let acl_id = match &entry.acl_variable {
-        // An unset variable stops the script.
-        Some(name) => format!("\"${{{}:?}}\"", name.to_ascii_uppercase()),
+        Some(name) => shell_variable(name),
         None => shell(&entry.acl_id),
     };
     format!(

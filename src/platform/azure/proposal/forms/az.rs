@@ -1,6 +1,6 @@
 //! A proposed collection as az commands.
 
-use crate::diagnostic::escape::shell;
+use crate::diagnostic::escape::{shell, shell_variable};
 use crate::platform::azure::ResourceId;
 use crate::platform::azure::exports::fields::has_unresolved_part;
 use crate::platform::azure::exports::rule_spec::RuleType;
@@ -143,7 +143,7 @@ fn scope_flags(id: &ResourceId) -> String {
 /// A value that no file gives is left to a shell variable, which stops the script if it is unset.
 fn value_or_variable(value: &str, variable: &str) -> String {
     if value.is_empty() || has_unresolved_part(value) {
-        format!("\"${{{variable}:?}}\"")
+        shell_variable(variable)
     } else {
         shell(value)
     }

@@ -3,7 +3,9 @@
 use serde_json::{Value, json};
 
 use super::az::shell_words;
-use crate::diagnostic::escape::{comments, hcl, hcl_body, hcl_list, markdown, shell};
+use crate::diagnostic::escape::{
+    comments, hcl, hcl_body, hcl_list, markdown, shell, shell_variable,
+};
 use crate::platform::azure::ResourceId;
 use crate::platform::azure::exports::fields::has_unresolved_part;
 use crate::platform::azure::proposal::nsg::NsgRule;
@@ -38,11 +40,10 @@ impl<'a> IdPart<'a> {
         }
     }
 
-    /// An unset variable stops the script.
     fn in_shell(&self) -> String {
         match self {
             Self::Known(value) => shell(value),
-            Self::Variable(name) => format!("\"${{{}:?}}\"", name.to_ascii_uppercase()),
+            Self::Variable(name) => shell_variable(name),
         }
     }
 
